@@ -1,0 +1,61 @@
+"""k-nearest neighbours in pure Python.
+
+Importing the package loads only the textbook; every other name loads on first use.
+"""
+
+from .textbook import autoNorm, classify0, createDataSet
+
+__version__ = "0.1.0"
+__all__ = [
+    "KNeighborsClassifier",
+    "KNeighborsRegressor",
+    "NearestNeighbors",
+    "autoNorm",
+    "classify0",
+    "createDataSet",
+    "explain",
+    "export",
+    "file2matrix",
+    "img2vector",
+    "leave_one_out",
+    "oracle",
+    "plot_regions",
+    "read_table",
+]
+
+TYPE_CHECKING = False  # Importing `typing` would take longer than a small model's first answer.
+if TYPE_CHECKING:
+    from . import oracle
+    from .embed import export
+    from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+    from .evaluation import leave_one_out
+    from .learn import explain, plot_regions
+    from .tables import file2matrix, img2vector, read_table
+
+_HOMES = {
+    "KNeighborsClassifier": "estimators",
+    "KNeighborsRegressor": "estimators",
+    "NearestNeighbors": "estimators",
+    "explain": "learn",
+    "export": "embed",
+    "file2matrix": "tables",
+    "img2vector": "tables",
+    "leave_one_out": "evaluation",
+    "oracle": "oracle",
+    "plot_regions": "learn",
+    "read_table": "tables",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    module = import_module("." + _HOMES[name], __name__)
+    globals()[name] = module if name == "oracle" else getattr(module, name)
+    return globals()[name]
+
+
+def __dir__() -> "list[str]":
+    return sorted({*globals(), *__all__})
