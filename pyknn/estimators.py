@@ -111,7 +111,9 @@ class Predictor(Neighbors):
         if not callable(weights):
             raise ValueError(f"weights is {weights!r}; use 'uniform', 'distance' or a callable")
         if arrays:  # scikit-learn hands over a 2-D array, one row a query.
-            return lambda ds: check_weights(inputs.numpy().ravel(weights(inputs.numpy().array([ds]))), ds)
+            return lambda ds: check_weights(
+                inputs.numpy().ravel(weights(inputs.numpy().array([ds]))), ds
+            )
         return lambda distances: check_weights(weights(distances), distances)
 
     def _poll(self, X: Any, combine: Callable[[list[Any], list[float]], Answer]) -> list[Answer]:
@@ -130,10 +132,14 @@ class Predictor(Neighbors):
 
         return self._ask(X, answer)
 
-    def _scored(self, X: Any, y: Any, sample_weight: Any) -> tuple[list[Any], list[Any], list[float]]:
+    def _scored(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[list[Any], list[Any], list[float]]:
         """The true labels, the predictions and the rows' weights."""
         guesses = self._poll(X, self._combine())
-        weights = [1.0] * len(guesses) if sample_weight is None else check_weights(sample_weight, guesses)
+        weights = (
+            [1.0] * len(guesses) if sample_weight is None else check_weights(sample_weight, guesses)
+        )
         return self._read_labels(y, len(guesses)), guesses, weights
 
 
@@ -175,7 +181,9 @@ class KNeighborsClassifier(Predictor):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows that are predicted right."""
         truths, guesses, weights = self._scored(X, y, sample_weight)
-        return voting.weighted_mean([1.0 if t == g else 0.0 for t, g in zip(truths, guesses)], weights)
+        return voting.weighted_mean(
+            [1.0 if t == g else 0.0 for t, g in zip(truths, guesses)], weights
+        )
 
     @property
     def classes_(self) -> Any:

@@ -47,7 +47,10 @@ class Fitted:
         self.ranks: dict[Any, int] = {}  # Each class's place in `classes_`.
         metric = settings["metric"]
         if callable(metric) and self.gives_arrays():  # scikit-learn hands a metric arrays.
-            settings = {**settings, "metric": lambda *pair: metric(*map(inputs.numpy().array, pair))}
+            settings = {
+                **settings,
+                "metric": lambda *pair: metric(*map(inputs.numpy().array, pair)),
+            }
         self.space = Space(rows, **settings, learnt=scaling)
 
     def gives_arrays(self) -> bool:
@@ -102,7 +105,9 @@ class Neighbors:
     def _fit(self, X: Any, y: Any) -> None:
         self._check_params()
         arrays = inputs.is_array(X) or inputs.is_array(y)
-        fitted = Fitted(inputs.float_rows(X, "row"), self._settings(), inputs.column_names(X), arrays)
+        fitted = Fitted(
+            inputs.float_rows(X, "row"), self._settings(), inputs.column_names(X), arrays
+        )
         self._keep_labels(fitted, self._read_labels(y, len(fitted.space.view().index.rows)))
         self._fitted = fitted
 
@@ -236,7 +241,9 @@ class Neighbors:
         vars(self).update(state["params"])
         if "rows" in state:
             rows = struct.iter_unpack(f"<{state['width']}d", state["rows"])
-            fitted = Fitted(rows, state["settings"], state["names"], state["arrays"], state["scaling"])
+            fitted = Fitted(
+                rows, state["settings"], state["names"], state["arrays"], state["scaling"]
+            )
             self._keep_labels(fitted, state["labels"])
             self._fitted = fitted
 

@@ -57,7 +57,10 @@ class Index:
         end, parts = len(self.rows), self.parts[:]
         while parts and start - parts[-1][0] < 4 * (end - start):
             start = parts.pop()[0]
-        self.parts = [*parts, (start, build(self.algorithm, self.rows, range(start, end), self.measure))]
+        self.parts = [
+            *parts,
+            (start, build(self.algorithm, self.rows, range(start, end), self.measure)),
+        ]
 
     def shortlist(self, query: Row, k: int, skip: int = -1, limit: float = inf) -> Pairs:
         """(rough distance, index) of each row but `skip` that may be among the k nearest."""

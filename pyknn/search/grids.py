@@ -171,7 +171,9 @@ class HashGrid:
         def count(lanes: Lanes, columns: list[int], bases: int) -> int:
             # Adding 0111...1 carries into a lane's top bit unless the lane is zero.
             almost = lanes.signs - lanes.ones
-            flags = ((diff + almost) & lanes.signs for diff in map(xor, columns, lanes.spread(codes)))
+            flags = (
+                (diff + almost) & lanes.signs for diff in map(xor, columns, lanes.spread(codes))
+            )
             return sum(flags) >> (lanes.bits - 1)
 
         return count

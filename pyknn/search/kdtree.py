@@ -44,7 +44,9 @@ class KDTree:
 
     def search(self, query: Row, found: Shortlist) -> bool:
         patience, corner = self.patience, query
-        if dist(query, self.lows) > self.diagonal:  # Far outside, the data's own box rules out most.
+        if (
+            dist(query, self.lows) > self.diagonal
+        ):  # Far outside, the data's own box rules out most.
             corner = list(map(min, map(max, query, self.lows), self.highs))
         for leaf in self.boxes.near(query, corner, found):
             leaf.search(query, found)
@@ -157,5 +159,7 @@ def cut_between_values(box: list[int], value: Callable[[int], float]) -> int:
     if value(box[middle - 1]) < median:
         return middle
     values = list(map(value, box))
-    cut = min(bisect_left(values, median), bisect_right(values, median), key=lambda c: abs(c - middle))
+    cut = min(
+        bisect_left(values, median), bisect_right(values, median), key=lambda c: abs(c - middle)
+    )
     return cut if len(box) // 16 < cut < len(box) - len(box) // 16 else middle

@@ -78,7 +78,9 @@ def name_of(metric: Any, p: float) -> str:
         return "callable"
     if metric not in (*METRICS, *ALIASES):
         raise ValueError(f"metric is {metric!r}; use a callable or one of {', '.join(METRICS)}")
-    return NAMED_POWERS.get(p, "minkowski") if metric == "minkowski" else ALIASES.get(metric, metric)
+    return (
+        NAMED_POWERS.get(p, "minkowski") if metric == "minkowski" else ALIASES.get(metric, metric)
+    )
 
 
 def check_p(p: Any) -> float:

@@ -67,7 +67,9 @@ class Packed:
         width = len(rows[0])
         kind, size, most_columns = GRIDS[measure.name]
         size += fine or width > most_columns
-        grid = self.grid = kind([rows[i] for i in indices[:: len(indices) // 100 + 1]], size, measure)
+        grid = self.grid = kind(
+            [rows[i] for i in indices[:: len(indices) // 100 + 1]], size, measure
+        )
         self.rows = rows
         self.rough = measure.rough
         # A row measured here costs as much as a few narrow rows in one long scan.
@@ -85,7 +87,9 @@ class Packed:
         score = self.grid.scorer(codes)
         rough, rows = self.rough, self.rows
         patience = self.patience + 4 * found.k
-        blocks: Iterable[Block] = self.boxes.near(query, query, found) if self.boxes else self.blocks
+        blocks: Iterable[Block] = (
+            self.boxes.near(query, query, found) if self.boxes else self.blocks
+        )
         for block in blocks:
             for batch in self._candidates(block, score, error, found):
                 patience -= len(batch)

@@ -1,0 +1,82 @@
+"""Text in and out: every file that pyknn reads or writes passes through here."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+MAX_LINE = 10_000_000  # characters
+
+
+def name_of(path: Any) -> str:
+    """How messages call a file."""
+    return "standard input" if path == "-" else os.fsdecode(path)
+
+
+def read_lines(path: Any, encoding: str = "utf-8", max_line: int = MAX_LINE) -> Iterator[str]:
+    """Yield the lines of a file, of a .gz file, or of standard input for "-".
+
+    Every kind of line end becomes "\\n", and a byte-order mark is dropped.
+    """
+    name, number = name_of(path), 0
+    try:
+        with open_text(path, encoding) as file:
+            for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
+                check_line(line, f"{name}, line {number}", encoding, max_line)
+                yield line.lstrip("\ufeff") if number == 1 else line
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not a known --encoding; try utf-8 or cp1252") from None
+    except UnicodeError:
+        raise not_text(f"{name}, line {number + 1}", encoding) from None
+    except Exception as error:
+        if isinstance(error, EOFError) or type(error).__module__ in ("gzip", "zlib"):
+            raise ValueError(f"{name} is not a whole gzip file ({error}); fetch it again") from None
+        raise
+
+
+def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
+    # Undecodable bytes become lone surrogates, so that `check_line` can name their line.
+    if name_of(path).lower().endswith(".gz"):
+        import gzip
+
+        return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape")
+    source = sys.stdin.fileno() if path == "-" else path
+    return open(source, encoding=encoding, errors="surrogateescape", closefd=path != "-")
+
+
+def check_line(line: str, place: str, encoding: str, max_line: int) -> None:
+    if len(line) > max_line and line[-1] != "\n":
+        raise ValueError(f"{place} is longer than the limit of {max_line:,} characters")
+    if "\0" in line or (not line.isascii() and line.encode(errors="replace").decode() != line):
+        raise not_text(place, encoding)
+
+
+def not_text(place: str, encoding: str) -> ValueError:
+    return ValueError(f"{place} is not {encoding} text; give --encoding, such as cp1252 or utf-16")
+
+
+def replace_file(path: str, text: str) -> None:
+    """Write a file whole or not at all."""
+    if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be swapped.
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text)
+        return
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "x", encoding="utf-8", newline="\n") as file:
+            if os.path.exists(target):
+                os.chmod(draft, os.stat(target).st_mode)
+            file.write(text)
+        os.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

@@ -1,0 +1,79 @@
+"""Runs the examples in the manual. A page's blocks run in order, in one scratch folder.
+
+pycon     a doctest; `...` stands for any text
+python    a script; with a first line `# name.py` it is saved under that name instead
+console   each `$ command` must print the lines under it, stderr included
+sh        set-up commands, which test_package.py and `.ci/run` run
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+SHELL_NAMES = 'python() { "$PYTHON" "$@"; }; pyknn() { python -m pyknn "$@"; }; '
+
+
+def shell(command):
+    env = {**os.environ, "PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+    return subprocess.run(
+        ["bash", "-c", SHELL_NAMES + command],
+        env=env,
+        encoding="utf-8",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+def run_console(block):
+    assert block.startswith("$ ")
+    for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
+        command, _, expected = example.partition("\n")
+        printed = shell(command).stdout
+        assert doctest.OutputChecker().check_output(expected, printed, FLAGS), (command, printed)
+
+
+def run_script(block):
+    named = re.match(r"# (\S+\.py)\n", block)
+    Path(named[1] if named else "example.py").write_text(block, encoding="utf-8")
+    if not named:
+        done = shell("python example.py")
+        assert done.returncode == 0, done.stdout
+
+
+def run_doctest(block, names):
+    test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
+    result = doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False)
+    assert result.attempted and not result.failed
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    names = {"__name__": "__main__"}
+    runners = {
+        "console": run_console,
+        "python": run_script,
+        "pycon": lambda b: run_doctest(b, names),
+    }
+    for kind, block in re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S):
+        assert kind in (*runners, "sh", "text")
+        if kind in runners:
+            runners[kind](block)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
