@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from .metrics import Row
 from .scaling import mean_and_deviation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from .metrics import Row
 
 DOMINANT_SHARE = 0.9
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .metrics import Row
     from .neighbors import Answer, Self
     from .search import Index
-    from .metrics import Row
 
 
 class NearestNeighbors(Neighbors):

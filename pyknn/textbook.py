@@ -238,8 +238,9 @@ def check_number(value: "Any") -> float:
     if isinstance(value, (str, bytes, bytearray)):
         raise ValueError(f"{repr(value)[:40]} is text; convert it to a number or drop the column")
     try:
-        # NumPy's complex numbers would give float() their real part and lose the rest.
-        number = float(complex(value) if "complex" in type(value).__name__ else value)
+        if "complex" in type(value).__name__:  # NumPy's would give float() their real part.
+            raise TypeError
+        number = float(value)
     except OverflowError:
         raise ValueError("the number is too large for a 64-bit float; rescale the column")
     except TypeError:
@@ -295,7 +296,7 @@ def check_distance(
             raise ValueError(f"{place}: the distance {fault} a 64-bit float; rescale the data")
 
 
-def items_of(items: "Any", name: str) -> "Iterable[Any]":
+def items_of(items: "Any", name: str) -> "Any":
     """Walk through a table's rows or a row's values, whatever holds them."""
     if hasattr(items, "itertuples"):  # Looping over a DataFrame would give its column names.
         items = items.itertuples(index=False, name=None)

@@ -11,7 +11,6 @@ from .shortlist import Shortlist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Union
 
     from ..metrics import Row
@@ -35,7 +34,7 @@ def check_algorithm(algorithm: object, measure: Measure) -> None:
         raise ValueError(f"algorithm {algorithm!r} cannot serve the metric {asked}; use 'auto'")
 
 
-def build(algorithm: str, rows: Sequence[Row], indices: range, measure: Measure) -> Searcher:
+def build(algorithm: str, rows: list[Row], indices: range, measure: Measure) -> Searcher:
     """Make the searcher for the rows that `indices` names."""
     if algorithm == "auto":
         algorithm = obvious_choice(len(indices), len(rows[0]), measure.name)
@@ -68,7 +67,7 @@ class Trial:
     """Builds the algorithms on a sample, and counts the rows that they measure to answer a few
     probes. From that come rough costs of one query on all rows, in nanoseconds."""
 
-    def __init__(self, rows: Sequence[Row], indices: range, measure: Measure) -> None:
+    def __init__(self, rows: list[Row], indices: range, measure: Measure) -> None:
         count, width = len(indices), len(rows[0])
         self.measure = measure
         self.step = max(min(count // FEW_ROWS, 13), count // 4096, 2)

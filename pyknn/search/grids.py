@@ -62,7 +62,7 @@ class BallGrid:
         return round(math.hypot(*codes) ** 2) // 2
 
     def scorer(self, codes: list[int]) -> Scorer:
-        """|c - z|**2 / 2 = |c|**2 / 2 + |z|**2 / 2 - c.z; the 1 makes up for halving in integers."""
+        """|c - z|**2 / 2 = |c|**2 / 2 + |z|**2 / 2 - c.z; 1 makes up for halving in integers."""
         base, raised = self.base(codes) + 1, sum(codes) - 1
         subtract_dot = dot_subtracter(codes)
 

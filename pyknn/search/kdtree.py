@@ -26,7 +26,7 @@ SAMPLE_ROWS = 8  # A small sample rarely holds an outlier, so it shows where the
 class KDTree:
     """Small boxes, each searched by a scan. Best where rows vary along few directions."""
 
-    def __init__(self, rows: Sequence[Row], indices: Sequence[int], measure: Measure) -> None:
+    def __init__(self, rows: list[Row], indices: Sequence[int], measure: Measure) -> None:
         def make_leaf(box: list[int]) -> Scan:
             # Fresh copies lie side by side in memory, where a leaf is read twice as fast.
             for i in box:

@@ -33,7 +33,7 @@ class Lanes:
         self.signs = self.ones * self.half  # The top bit of every lane.
 
     def pack_columns(self, rows: Iterable[Sequence[int]]) -> list[int]:
-        """One integer for each column of `count` rows. Values are signed, and stored plus `half`."""
+        """One integer for each column of `count` rows. Signed values are stored plus `half`."""
         raw = b"".join([struct.pack(f"<{len(row)}i", *row) for row in rows])
         stride = len(raw) // self.count
         column = bytearray(self.count * self.size)

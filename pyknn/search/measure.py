@@ -63,7 +63,8 @@ class Measure:
 
 
 def rough_manhattan(a: Row, b: Row) -> float:
-    return sum(map(abs, map(sub, a, b)))
+    total: float = sum(map(abs, map(sub, a, b)))
+    return total
 
 
 STAND_INS: dict[str, Distance] = {

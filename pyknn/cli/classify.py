@@ -1,0 +1,57 @@
+"""`pyknn classify`"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+from ..tables import Table
+from ..text import printable
+from ..textbook import check_k
+from . import loading
+from .loading import Model
+
+
+def classify(args: Namespace) -> None:
+    if (args.queries is None) == (args.point is None):
+        raise ValueError("give either a QUERIES file or --point")
+    table = loading.load_training(args)
+    check_k(args.k, len(table.rows))
+    if args.point:
+        rows = [loading.parse_point(text, len(table.columns)) for text in args.point]
+        places, lines = [f"--point {text}" for text in args.point], []
+    else:
+        queries = loading.load_queries(args, args.queries, table, labelled=False)
+        rows, places, lines = queries.rows, loading.places_of(queries), queries.lines
+    scale = loading.scale_of(args)
+    model = loading.fit(args, table, args.k, scale)
+    loading.warn_of_dominance(args, table, bool(scale))
+    answers = loading.answer_all(lambda row: answer(args, model, table, row), rows, table, places)
+    for found, line in zip(answers, lines):
+        found["line"] = line
+    print(as_json(answers) if args.json else "\n".join(map(as_line, answers)))
+
+
+def answer(args: Namespace, model: Model, table: Table, row: list[float]) -> dict[str, Any]:
+    found = {"label": model.predict([row])[0]}
+    if args.neighbors:
+        (distances,), (indices,) = model.kneighbors([row])
+        found["neighbors"] = [
+            {"index": i, "line": table.lines[i], "label": table.labels[i], "distance": distance}
+            for distance, i in zip(distances, indices)
+        ]
+    return found
+
+
+def as_json(answers: list[dict[str, Any]]) -> str:
+    import json
+
+    return "[" + ",\n ".join(map(json.dumps, answers)) + "]"
+
+
+def as_line(found: dict[str, Any]) -> str:
+    voters = [
+        f"line {voter['line']}: {voter['label']} at {voter['distance']:.4g}"
+        for voter in found.get("neighbors", ())
+    ]
+    return "\t".join(map(printable, [found["label"], *voters]))

@@ -1,0 +1,50 @@
+"""`pyknn explain`"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from .. import learn, scaling
+from ..files import replace_file
+from ..tables.roles import Names, Roles, find_column
+from ..textbook import createDataSet, rescale
+from . import loading
+
+
+def explain(args: Namespace) -> None:
+    if args.train is None:
+        rows, labels = createDataSet()
+        roles, columns = Roles(None, 2, [0, 1], None), None
+    elif args.point is None:
+        raise ValueError("give the row to explain, such as --point 1,2")
+    else:
+        table = loading.load_training(args)
+        rows, labels, roles = table.rows, table.labels, table.roles
+        columns = table.columns if roles.header else None
+    axes = args.axes and find_axes(args.axes, roles)
+    query = loading.parse_point(args.point or "0,0", len(rows[0]))
+    query, *rows = scaled([query, *rows], loading.scale_of(args))
+    trace = learn.explain(query, rows, labels, args.k, lang=args.lang, columns=columns)
+    views = [(args.svg, trace.svg), (args.html, trace.html)]
+    outputs = [(path, view(axes or None)) for path, view in views if path]
+    for path, _ in outputs:
+        loading.check_output(path, args)
+    for path, text in outputs:
+        replace_file(path, text)
+    print(trace)
+
+
+def scaled(query_and_rows: list[list[float]], scale: str | None) -> list[list[float]]:
+    if not scale:
+        return query_and_rows
+    columns = list(zip(*query_and_rows[1:]))
+    learnt = scaling.learn(scale, columns, scaling.extent_of(scale, columns, None))
+    return [rescale(row, *learnt) for row in query_and_rows]
+
+
+def find_axes(text: str, roles: Roles) -> tuple[int, int]:
+    names = Names(roles.header or ())
+    columns = [find_column(key, names, roles.width, "--axes") for key in text.split(",")]
+    if not len(columns) == len(set(columns) & set(roles.features)) == 2:
+        raise ValueError(f"--axes is {text!r}; give two different feature columns")
+    return roles.features.index(columns[0]), roles.features.index(columns[1])

@@ -1,0 +1,117 @@
+"""From the options that commands share to tables, points and models."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Union
+
+from ..dominance import dominant_column
+from ..estimators import KNeighborsClassifier, KNeighborsRegressor
+from ..tables import Table, read_queries, read_table
+from ..tables.cells import is_number, quote, to_number
+from .terminal import say, with_progress
+
+Model = Union[KNeighborsClassifier, KNeighborsRegressor]
+
+
+def load_training(args: Namespace) -> Table:
+    ignore = [key for keys in args.ignore for key in keys.split(",")]
+    options = shared_options(args)
+    return told(
+        read_table(args.train, label=args.label, ignore=ignore, header=args.header, **options)
+    )
+
+
+def load_queries(args: Namespace, path: str, training: Table, labelled: bool) -> Table:
+    if path == args.train == "-":
+        raise ValueError("only one table can come from standard input; save the other to a file")
+    return told(read_queries(path, training, labelled=labelled, **shared_options(args)))
+
+
+def shared_options(args: Namespace) -> dict[str, Any]:
+    names = ("delimiter", "encoding", "drop_missing", "regress")
+    return {name: getattr(args, name) for name in names}
+
+
+def told(table: Table) -> Table:
+    for note in table.notes:
+        say(note)
+    return table
+
+
+def parse_point(text: str, width: int) -> list[float]:
+    cells = [cell.strip() for cell in text.split(";" if ";" in text else ",")]
+    for j, cell in enumerate(cells, 1):
+        if not is_number(cell):
+            raise ValueError(
+                f"--point, value {j}: {quote(cell)} is not a number; write it as 1,2.5"
+            )
+    if len(cells) != width:
+        raise ValueError(
+            f"--point has {len(cells)} value(s); give one for each of {width} features"
+        )
+    return [to_number(cell) for cell in cells]
+
+
+def scale_of(args: Namespace) -> str | None:
+    return None if args.scale == "none" else args.scale
+
+
+def fit(args: Namespace, table: Table, k: int, scale: str | None) -> Model:
+    if args.p != 2 and args.metric != "minkowski":
+        raise ValueError(f"-p does not apply to --metric {args.metric}; leave one of them out")
+    kind = KNeighborsRegressor if args.regress else KNeighborsClassifier
+    model = kind(k, weights=args.weights, metric=args.metric, p=args.p, scale=scale)
+    with file_terms(table):
+        return model.fit(table.rows, table.labels)
+
+
+def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
+    found = None if scaled or args.metric == "hamming" else dominant_column(table.rows)
+    if found:
+        j, share = found
+        say(
+            f"{table.name}: unscaled, {table.columns[j]} dominates the distance ({share:.0%}); "
+            f"give --scale minmax, or --ignore {table.roles.features[j] + 1} if it is an id"
+        )
+
+
+def answer_all(
+    ask: Callable[[list[float]], Any], rows: list[list[float]], training: Table, places: list[str]
+) -> list[Any]:
+    """ask(row) for each row; `places` says where each came from, should it be refused."""
+    answers: list[Any] = []
+    with file_terms(training, lambda: places[len(answers)]):
+        for row in with_progress(rows, len(rows), "predicting"):
+            answers.append(ask(row))
+    return answers
+
+
+def places_of(table: Table) -> list[str]:
+    return [f"{table.name}, line {line}" for line in table.lines]
+
+
+@contextmanager
+def file_terms(table: Table, query: Callable[[], str] = lambda: "the query") -> Iterator[None]:
+    """The library counts rows and features from 0; a user needs the file's lines and columns."""
+
+    def reword(match: re.Match[str]) -> str:
+        noun, i = match[1], int(match[2])
+        if noun == "column":
+            return f"column {table.roles.features[i] + 1}"
+        return f"{table.name}, line {table.lines[i]}" if noun == "row" else query()
+
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(re.sub(r"\b(row|column|query) (\d+)", reword, str(error))) from None
+
+
+def check_output(path: str | None, args: Namespace) -> None:
+    paths = (path or "", args.train or "")
+    if all(map(os.path.isfile, paths)) and os.path.samefile(*paths):
+        raise ValueError(f"{path} is the training file; write to another")

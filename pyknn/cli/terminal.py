@@ -1,0 +1,40 @@
+"""Messages, aligned tables and progress."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from ..text import pad, printable, width_of
+
+Item = TypeVar("Item")
+
+PROGRESS_SECONDS = 0.5
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_table(rows: list[list[Any]], text_columns: int = 0) -> None:
+    """The first `text_columns` are aligned left, and the numbers after them right."""
+    cells = [[printable(value) for value in row] for row in rows]
+    widths = [max(map(width_of, column)) for column in zip(*cells)]
+    for row in cells:
+        print("  ".join(pad(cell, widths[j], j >= text_columns) for j, cell in enumerate(row)))
+
+
+def with_progress(items: Iterable[Item], total: int, task: str) -> Iterator[Item]:
+    """Pass the items on. If that takes long, show on a terminal how far it has got."""
+    visible, last, line = sys.stderr.isatty(), time.monotonic(), ""
+    try:
+        for done, item in enumerate(items, 1):
+            yield item
+            if visible and time.monotonic() - last >= PROGRESS_SECONDS:
+                last, line = time.monotonic(), f"{task}: {done:,} of {total:,} rows"
+                print("\r" + line, end="", file=sys.stderr, flush=True)
+    finally:
+        if line:
+            print("\r" + " " * len(line), end="\r", file=sys.stderr, flush=True)

@@ -1,0 +1,73 @@
+"""What one cell holds: a number, a mark for a missing one, or text."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+
+from ..textbook import check_number
+
+MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
+NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+\u2212]?\d+)?")
+GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")  # 1,234: thousands, or a decimal comma?
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_text(cell: str) -> bool:
+    return not (is_number(cell) or is_missing(cell))
+
+
+def to_number(cell: str) -> float:
+    """The value of a cell that `is_number`."""
+    plain = cell.replace(",", ".").replace("\u2212", "-")
+    number = float(plain)
+    if math.isinf(number):
+        raise ValueError("the number is too large for a 64-bit float; rescale the column")
+    return check_number(int(plain)) if plain.lstrip("+-").isdecimal() else number
+
+
+def plain_numbers(cells: list[str]) -> list[float] | None:
+    """The quick way through for a row with nothing odd in it; None for any other."""
+    try:
+        numbers = list(map(float, cells))
+    except ValueError:
+        return None
+    # `float` also takes 1_000, nan and inf, and rounds long integers.
+    return numbers if math.hypot(*numbers) < 9e15 and "_" not in "".join(cells) else None
+
+
+def normal(cell: str) -> str:
+    """One spelling for accents, which some systems store as separate characters."""
+    return unicodedata.normalize("NFC", cell)
+
+
+def quote(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else cell[:37] + "...")
+
+
+class DecimalMarks:
+    """Watches a file's numbers, so that a thousands separator never passes for a decimal mark."""
+
+    def __init__(self, delimiter: str) -> None:
+        self.comma_is_sure = delimiter == ";"
+        self.comma = ""  # Where the first number with a comma is, and what it says.
+        self.point = False
+
+    def see_comma(self, cell: str, place: str) -> None:
+        self.comma = self.comma or f"{place}: {quote(cell)}"
+        self.comma_is_sure = self.comma_is_sure or not GROUPED.fullmatch(cell)
+
+    def check(self) -> None:
+        remedy = "save the file with one decimal mark and no thousands separators"
+        if self.comma and self.point:
+            raise ValueError(f"{self.comma} has a comma, but other numbers have a point; {remedy}")
+        if self.comma and not self.comma_is_sure:
+            raise ValueError(f"{self.comma} may have a decimal or a thousands comma; {remedy}")

@@ -1,0 +1,122 @@
+"""Finding the table in a file: where it starts, how wide it is, which columns hold numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import chain, islice
+
+from ..files import name_of, read_lines
+from .cells import is_missing, is_number, is_text
+from .records import SPACES, check_delimiter, guess_delimiter, split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from .records import Record
+
+SAMPLE_ROWS, SAMPLE_SIZE = 100, 100_000  # The top of the file shows its layout.
+
+
+class Sheet:
+    """A file's records from the header or first row on. `title` has the lines above that."""
+
+    def __init__(self, path: Any, delimiter: str | None, encoding: str) -> None:
+        self.name = name_of(path)
+        lines = read_lines(path, encoding)
+        top = top_lines(lines)
+        filled = [line for line in top if line.strip()]
+        self.delimiter = (
+            guess_delimiter(filled) if delimiter is None else check_delimiter(delimiter)
+        )
+        self._rest = split(chain(top, lines), self.delimiter, self.name)
+        sample = list(islice(self._rest, len(filled)))
+        if not sample:
+            raise ValueError(f"{self.name} has no rows")
+        first_data = first_data_row([cells for _, cells in sample])
+        self.width = common_width([cells for _, cells in sample], first_data)
+        self.numeric = numeric_columns([cells for _, cells in sample[first_data:]], self.width)
+        start = self._start([cells for _, cells in sample[:first_data]])
+        self.title = [number for number, _ in sample[:start]]
+        self._sample = sample[start:]
+        self.first_line, self.first = self._fitted(sample[start])
+
+    def records(self) -> Iterator[Record]:
+        """Yield each record, the first too, with exactly `width` cells."""
+        return map(self._fitted, chain(self._sample, self._rest))
+
+    def place(self, line: int, column: int) -> str:
+        return f"{self.name}, line {line}, column {column + 1}"
+
+    def _fitted(self, record: Record) -> Record:
+        line, cells = record
+        if len(cells) == self.width:
+            return record
+        if not self._fits(cells):
+            raise ValueError(
+                f"{self.place(line, min(len(cells), self.width))}: the row has {len(cells)} "
+                f"cell(s) where most have {self.width}; mend or remove it, or give --delimiter"
+            )
+        return line, cells[: self.width]
+
+    def _fits(self, cells: list[str]) -> bool:
+        return filled_width(cells) <= self.width <= len(cells)
+
+    def _start(self, above_data: list[list[str]]) -> int:
+        """How many of the rows above the data are a title."""
+        headers = [i for i, cells in enumerate(above_data) if self._may_be_header(cells)]
+        if headers:  # Split at spaces, any sentence of the right length looks like a header.
+            return headers[-1 if self.delimiter == SPACES else 0]
+        others = (i for i, cells in enumerate(above_data) if not self._is_lone_title(cells))
+        return next(others, len(above_data))
+
+    def _may_be_header(self, cells: list[str]) -> bool:
+        return (
+            self._fits(cells)
+            and all(cells[j] for j in self.numeric if j)
+            and any(cells[1:] or cells)
+            and any(is_text(cells[j]) for j in self.numeric)
+        )
+
+    def _is_lone_title(self, cells: list[str]) -> bool:
+        """With no header under it, a title must be something that no damaged row could be."""
+        if self.delimiter == SPACES:
+            return is_text(cells[0]) and not self._fits(cells) and not any(map(is_number, cells))
+        return is_text(cells[0]) and filled_width(cells) == 1
+
+
+def top_lines(lines: Iterator[str]) -> list[str]:
+    top, filled, size = [], 0, 0
+    for line in lines:
+        top.append(line)
+        if line.strip(" \t\n,;"):
+            filled, size = filled + 1, size + len(line)
+        if filled >= SAMPLE_ROWS or (size > SAMPLE_SIZE and filled > 4):
+            break
+    return top
+
+
+def first_data_row(rows: list[list[str]]) -> int:
+    """The first row with at least half as many numbers as is usual."""
+    counts = [sum(map(is_number, cells)) for cells in rows]
+    with_numbers = sorted(filter(None, counts)) or [0]
+    usual = with_numbers[len(with_numbers) // 2]
+    return next(i for i, count in enumerate(counts) if 2 * count >= usual)
+
+
+def common_width(rows: list[list[str]], first_data: int) -> int:
+    """The usual number of cells, less any at the end that no row fills."""
+    usual = Counter(map(len, rows[first_data:])).most_common(1)[0][0]
+    return max(filled_width(cells) for cells in rows if len(cells) == usual)
+
+
+def filled_width(cells: list[str]) -> int:
+    return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
+
+
+def numeric_columns(rows: list[list[str]], width: int) -> set[int]:
+    """The columns in which at least half of the values are numbers."""
+    columns = zip(*[cells[:width] for cells in rows if len(cells) >= width])
+    values = ([cell for cell in column if not is_missing(cell)] for column in columns)
+    return {j for j, cells in enumerate(values) if 2 * sum(map(is_number, cells)) >= len(cells) > 0}
