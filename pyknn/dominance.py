@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .metrics import Row
 from .scaling import mean_and_deviation
 
 DOMINANT_SHARE = 0.9
 
 
-def dominant_column(rows: Sequence[Row]) -> tuple[int, float] | None:
+def dominant_column(rows: Sequence[Sequence[float]]) -> tuple[int, float] | None:
     """(column, share) if one column makes up most of the squared distance between rows.
 
     Averaged over all pairs of rows, a column adds twice its variance to the squared distance.

@@ -16,7 +16,7 @@ def functions_for(names: list[str]) -> list[str]:
     wanted = list(names)
     for name in wanted:  # The list grows as it is walked.
         used = {node.id for node in ast.walk(ast.parse(known[name])) if isinstance(node, ast.Name)}
-        wanted += sorted(used.intersection(known).difference(wanted, local_names(known[name])))
+        wanted += sorted(used.intersection(known).difference(wanted))
     return [without_annotations(known[name]) for name in wanted]
 
 
@@ -27,11 +27,6 @@ def every_function() -> Iterator[tuple[str, str]]:
         for node in ast.parse(text).body:
             if isinstance(node, ast.FunctionDef):
                 yield node.name, "\n".join(lines[node.lineno - 1 : node.end_lineno])
-
-
-def local_names(source: str) -> set[str]:
-    names = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)]
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
 
 
 def without_annotations(source: str) -> str:
