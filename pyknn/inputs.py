@@ -25,7 +25,7 @@ def float_rows(
 ) -> Iterator[tuple[float, ...]]:
     """Yield the checked rows of X. Columns that carry names are put in the order of `names`."""
     i = -1
-    for i, row in enumerate(X if type(X) is list else rows_of(X, names)):
+    for i, row in enumerate(X if type(X) is list else rows_of(X, width, names)):
         if type(row) not in PLAIN_ROWS:
             row = as_plain_row(row, f"{noun} {i}", names)
         if not (len(row) == width > 0 and is_clean(row)):
@@ -44,15 +44,27 @@ def is_clean(row: Any) -> bool:
         return False
 
 
-def rows_of(X: Any, names: list[Any] | None) -> Iterable[Any]:
+def rows_of(X: Any, width: int, names: list[Any] | None) -> Iterable[Any]:
     if hasattr(X, "toarray"):
         raise TypeError("X is a sparse matrix; make it dense with X.toarray()")
     order = column_order(column_names(X), names)
     if is_array(X) and not hasattr(X, "itertuples"):
         X = X if hasattr(X, "tolist") else numpy().asarray(X)
-        X = in_slices(X) if X.ndim == 2 else X
+        X = in_slices(check_shape(X, width)) if X.ndim == 2 else X
     rows = items_of(X, "X")
     return rows if order is None else ([row[j] for j in order] for row in rows)
+
+
+def check_shape(array: Any, width: int) -> Any:
+    """These two faults are told in scikit-learn's words, which ported programs may look for."""
+    has = array.shape[1]
+    if not has:
+        raise ValueError(
+            f"X has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
+        )
+    if width not in (0, has):
+        raise ValueError(f"X has {has} features, but pyknn is expecting {width} features as input")
+    return array
 
 
 def in_slices(array: Any) -> Iterator[list[Any]]:
@@ -104,10 +116,24 @@ def flat_labels(y: Any) -> Any:
     if not is_array(y):
         return y
     y = numpy().asanyarray(y)
-    if y.ndim == 2 and y.shape[1] != 1:
-        raise ValueError(f"y has {y.shape[1]} columns; fit one model for each")
-    y = numpy().ravel(y) if y.ndim == 2 else y
+    y = only_column(y) if y.ndim == 2 else y
     return list(y) if y.dtype.kind in "mM" else y  # `tolist` would turn dates into integers.
+
+
+def only_column(y: Any) -> Any:
+    if y.shape[1] != 1:
+        raise ValueError(f"y has {y.shape[1]} columns; fit one model for each")
+    category = sklearn_class("DataConversionWarning")
+    if category:
+        from warnings import warn
+
+        warn("A column-vector y was passed when a 1d array was expected", category, stacklevel=2)
+    return numpy().ravel(y)
+
+
+def sklearn_class(name: str) -> Any:
+    """One of scikit-learn's errors or warnings; None unless the caller has loaded them."""
+    return getattr(sys.modules.get("sklearn.exceptions"), name, None)
 
 
 def is_array(value: Any) -> bool:

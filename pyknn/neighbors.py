@@ -145,7 +145,7 @@ class Neighbors:
         try:
             return self._fitted
         except AttributeError:
-            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
+            error = inputs.sklearn_class("NotFittedError") or NotFittedError
             raise error(f"this {type(self).__name__} is not fitted yet; call fit first") from None
 
     def _index(self) -> Index:

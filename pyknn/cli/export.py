@@ -13,7 +13,8 @@ def export(args: Namespace) -> None:
     loading.check_output(args.output, args)
     table = loading.load_training(args)
     scale = loading.scale_of(args)
-    source = embed.export(loading.fit(args, table, args.k, scale), columns=table.columns)
+    columns = table.columns if table.roles.header else None
+    source = embed.export(loading.fit(args, table, args.k, scale), columns=columns)
     loading.warn_of_dominance(args, table, bool(scale))
     if args.output:
         replace_file(args.output, source)

@@ -52,15 +52,19 @@ class Index:
         Parts shrink fourfold at least, so there are log n of them and a row is rebuilt
         O(log n) times in all.
         """
-        start = len(self.rows)
-        self.rows += list(map(compact, rows))
-        end, parts = len(self.rows), self.parts[:]
+        added, parts = list(map(compact, rows)), self.parts[:]
+        start = before = len(self.rows)
+        end = before + len(added)
         while parts and start - parts[-1][0] < 4 * (end - start):
             start = parts.pop()[0]
-        self.parts = [
-            *parts,
-            (start, build(self.algorithm, self.rows, range(start, end), self.measure)),
-        ]
+        self.rows += added
+        del added  # A k-d tree swaps the rows for copies; do not keep both alive.
+        try:
+            searcher = build(self.algorithm, self.rows, range(start, end), self.measure)
+        except BaseException:  # Interrupted, or out of memory: leave the index as it was.
+            del self.rows[before:]
+            raise
+        self.parts = [*parts, (start, searcher)]
 
     def shortlist(self, query: Row, k: int, skip: int = -1, limit: float = inf) -> Pairs:
         """(rough distance, index) of each row but `skip` that may be among the k nearest."""

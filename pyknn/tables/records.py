@@ -37,6 +37,8 @@ def guess_delimiter(lines: list[str]) -> str:
 
     best = max("\t;,|", key=numbers_freed)
     freed = numbers_freed(best)
+    if not freed and not any(is_number(word) for line in starts for word in line.split()):
+        return max("\t;,|", key="".join(starts).count)
     return best if freed > numbers_freed(SPACES) or 2 * freed >= len(lines) > 0 else SPACES
 
 

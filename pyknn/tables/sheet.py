@@ -34,10 +34,12 @@ class Sheet:
         sample = list(islice(self._rest, len(filled)))
         if not sample:
             raise ValueError(f"{self.name} has no rows")
-        first_data = first_data_row([cells for _, cells in sample])
-        self.width = common_width([cells for _, cells in sample], first_data)
-        self.numeric = numeric_columns([cells for _, cells in sample[first_data:]], self.width)
-        start = self._start([cells for _, cells in sample[:first_data]])
+        rows = [cells for _, cells in sample]
+        typical = first_typical_row(rows)
+        # Cells at the end that no row fills come from a trailing separator.
+        self.width = max(filled_width(cells) for cells in rows if len(cells) == len(rows[typical]))
+        self.numeric = numeric_columns(rows[typical:], self.width)
+        start = self._start(rows[:typical])
         self.title = [number for number, _ in sample[:start]]
         self._sample = sample[start:]
         self.first_line, self.first = self._fitted(sample[start])
@@ -66,6 +68,7 @@ class Sheet:
     def _start(self, above_data: list[list[str]]) -> int:
         """How many of the rows above the data are a title."""
         headers = [i for i, cells in enumerate(above_data) if self._may_be_header(cells)]
+        headers = [i for i in headers if not any(map(is_number, above_data[i]))] or headers[:1]
         if headers:  # Split at spaces, any sentence of the right length looks like a header.
             return headers[-1 if self.delimiter == SPACES else 0]
         others = (i for i, cells in enumerate(above_data) if not self._is_lone_title(cells))
@@ -97,18 +100,13 @@ def top_lines(lines: Iterator[str]) -> list[str]:
     return top
 
 
-def first_data_row(rows: list[list[str]]) -> int:
-    """The first row with at least half as many numbers as is usual."""
+def first_typical_row(rows: list[list[str]]) -> int:
+    """The first row with the usual number of cells, and of numbers in them."""
     counts = [sum(map(is_number, cells)) for cells in rows]
     with_numbers = sorted(filter(None, counts)) or [0]
-    usual = with_numbers[len(with_numbers) // 2]
-    return next(i for i, count in enumerate(counts) if 2 * count >= usual)
-
-
-def common_width(rows: list[list[str]], first_data: int) -> int:
-    """The usual number of cells, less any at the end that no row fills."""
-    usual = Counter(map(len, rows[first_data:])).most_common(1)[0][0]
-    return max(filled_width(cells) for cells in rows if len(cells) == usual)
+    full = [i for i, count in enumerate(counts) if count >= with_numbers[len(with_numbers) // 2]]
+    usual = Counter(len(rows[i]) for i in full).most_common(1)[0][0]
+    return next(i for i in full if len(rows[i]) == usual)
 
 
 def filled_width(cells: list[str]) -> int:

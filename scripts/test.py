@@ -1,0 +1,39 @@
+"""Make .venv, install the test tools in it, and run ruff, mypy and pytest.
+
+Any arguments go to pytest, in place of the coverage check.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*arguments):
+    print("+", *arguments, flush=True)
+    status = subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT)
+    if status:
+        sys.exit(status)
+
+
+def install():
+    wanted, stamp = (ROOT / "requirements-dev.txt").read_text(), HOME / "installed.txt"
+    if not stamp.exists() or stamp.read_text() != wanted:
+        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
+        run("pip", "install", "--quiet", "--upgrade", "pip>=22.3", "-r", "requirements-dev.txt")
+        stamp.write_text(wanted)
+
+
+if __name__ == "__main__":
+    if os.environ.get("PYKNN_DATA"):
+        os.environ["PYKNN_DATA"] = os.path.abspath(os.environ["PYKNN_DATA"])
+    install()
+    run("ruff", "check", ".")
+    run("ruff", "format", "--check", ".")
+    run("mypy", "--strict", "pyknn")
+    run("pytest", *(sys.argv[1:] or ["--quiet", "--numprocesses=2", "--cov"]))

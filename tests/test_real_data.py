@@ -1,0 +1,93 @@
+"""Known figures on public data sets; skipped unless PYKNN_DATA names their folder."""
+
+import json
+import zipfile
+
+import numpy as np
+import pytest
+import reference
+
+from pyknn import (
+    KNeighborsClassifier,
+    autoNorm,
+    classify0,
+    cli,
+    file2matrix,
+    img2vector,
+    leave_one_out,
+    read_table,
+)
+
+TABLES = {
+    "abalone.data": (4177, 7, {"label": 1, "ignore": 9}),
+    "book/datingTestSet.txt": (1000, 3, {}),
+    "book/datingTestSet2.txt": (1000, 3, {}),
+    "breast-cancer-wisconsin.data": (683, 9, {"ignore": 1, "drop_missing": True}),
+    "ionosphere.data": (351, 34, {}),
+    "iris.data": (150, 4, {}),
+    "letter-recognition.data": (20000, 16, {"label": 1}),
+    "mnist_5k.csv.gz": (5000, 784, {}),
+    "optdigits.tra": (3823, 64, {}),
+    "penguins.csv": (
+        342,
+        5,
+        {"label": "species", "ignore": ["island", "sex"], "drop_missing": True},
+    ),
+    "seeds_dataset.txt": (210, 7, {}),
+    "shuttle.trn": (43500, 9, {}),
+    "sift-dataset-5k.tsv": (5000, 128, {"label": 129}),
+    "wdbc.data": (569, 30, {"label": 2, "ignore": 1}),
+    "wine.data": (178, 13, {"label": 1}),
+    "winequality-white.csv": (4898, 11, {}),
+    "world_cities_15000.csv": (33697, 2, {"label": "country", "ignore": "name"}),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_loads_and_searches_like_numpy(data, name):
+    count, width, options = TABLES[name]
+    table = read_table(data / name, **options)
+    assert (len(table.rows), len(table.labels), len(table.columns)) == (count, count, width)
+    model, rows = (
+        KNeighborsClassifier(3).fit(table.rows[10:], table.labels[10:]),
+        np.array(table.rows),
+    )
+    for query in table.rows[:10]:
+        distances, indices = reference.neighbours(rows[10:], query, 3)
+        assert model.kneighbors([query]) == ([distances], [indices])
+
+
+def test_refusals_name_the_cause(data):
+    with pytest.raises(ValueError, match="--label"):
+        read_table(data / "wine.data")
+    with pytest.raises(ValueError, match=r"\.vec, line 1, "):
+        read_table(data / "pang_lee_polarity_fasttext.vec", label=1)
+
+
+@pytest.mark.parametrize(("held_out", "errors"), [(100, 5), (500, 33)])
+def test_dating(data, held_out, errors):
+    rows, labels = file2matrix(data / "book" / "datingTestSet.txt")
+    rows = autoNorm(rows)[0]
+    training = rows[held_out:], labels[held_out:]
+    guesses = [classify0(row, *training, 3) for row in rows[:held_out]]
+    assert sum(guess != label for guess, label in zip(guesses, labels)) == errors
+    assert KNeighborsClassifier(3).fit(*training).predict(rows[:held_out]) == guesses
+
+
+def test_dating_leave_one_out(data, capsys):
+    path = data / "book" / "datingTestSet.txt"
+    assert leave_one_out(KNeighborsClassifier(), *file2matrix(path), [3]) == {3: 206}
+    assert cli.run(["evaluate", str(path), "-k", "3", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["best"] == {"k": 3, "scale": "minmax", "errors": 51}
+
+
+def test_digits(data, tmp_path):
+    def read(folder):
+        paths = sorted((tmp_path / folder).iterdir())
+        return [img2vector(path) for path in paths], [path.name[0] for path in paths]
+
+    with zipfile.ZipFile(data / "book" / "digits.zip") as archive:
+        archive.extractall(tmp_path)
+    rows, labels = read("testDigits")
+    guesses = KNeighborsClassifier(3).fit(*read("trainingDigits")).predict(rows)
+    assert (sum(guess != label for guess, label in zip(guesses, labels)), len(rows)) == (12, 946)

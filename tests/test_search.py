@@ -1,0 +1,170 @@
+"""Every algorithm and metric against the obvious slow answer."""
+
+import math
+import random
+from contextlib import ExitStack
+from unittest import mock
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import METRICS, problems
+
+from pyknn import KNeighborsClassifier, NearestNeighbors
+from pyknn.search import choose, kdtree, lanes
+
+WAYS = [
+    (algorithm, metric)
+    for algorithm in ("auto", "brute", "kd_tree", "packed")
+    for metric in METRICS
+    if (algorithm, metric) != ("kd_tree", "hamming")
+]
+WIDTHS = [1, 2, 3, 5, 8, 9, 17, 32, 40, 129]
+
+
+def in_miniature(stack):
+    """Shrink the sizes, so that small data has deep trees, many blocks and crowded lanes."""
+    sizes = [(kdtree, "LEAF_ROWS", 2), (lanes, "CROWD", 3), (choose, "FEW_ROWS", 16)]
+    for module, name, size in [*sizes, (choose, "SMALL_BLOCK", 7), (choose, "LARGE_BLOCK", 25)]:
+        stack.enter_context(mock.patch.object(module, name, size))
+
+
+def has_angles(rows):
+    with np.errstate(all="ignore"):
+        squares = (np.array(rows, dtype=float) ** 2).sum(axis=1)
+    return bool(((squares >= 2.0**-1022) & (squares < math.inf)).all())
+
+
+def spoilt(rows, query, pairs, metric):
+    least = {"euclidean": 2.0**-511, "cosine": 2.0**-1023}.get(metric, 0)
+    if metric == "cosine":
+        query, *rows = [
+            (r / np.sqrt((r**2).sum())).tolist() for r in np.array([query, *rows], float)
+        ]
+    return any(d == math.inf or (d < least and rows[i] != query) for d, i in zip(*pairs))
+
+
+@pytest.mark.parametrize(("algorithm", "metric"), WAYS)
+@settings(max_examples=settings.default.max_examples * 2 // 5)
+@given(problems(120, WIDTHS, extreme=True), st.booleans(), st.booleans())
+def test_equal_to_the_slow_answer(algorithm, metric, problem, miniature, in_pieces):
+    rows, labels, queries, k = problem
+    model = KNeighborsClassifier(k, algorithm=algorithm, metric=metric)
+    if metric == "cosine" and not has_angles(rows):
+        with pytest.raises(ValueError, match="all zeros|overflows or underflows"):
+            model.fit(rows, labels)
+        return
+    with ExitStack() as stack:
+        if miniature:
+            in_miniature(stack)
+        step = 11 if in_pieces else len(rows)
+        for start in range(0, len(rows), step):
+            model.partial_fit(rows[start : start + step], labels[start : start + step])
+        for query in queries:
+            if metric != "cosine" or has_angles([query]):
+                check_query(model, problem, query)
+
+
+def check_query(model, problem, query):
+    rows, labels, _, k = problem
+    distances, indices = expected = reference.neighbours(rows, query, k, model.metric)
+    if spoilt(rows, query, expected, model.metric):
+        for ask in (model.kneighbors, model.predict):
+            with pytest.raises(ValueError, match="overflows|underflows"):
+                ask([query])
+        return
+    assert model.kneighbors([query]) == ([distances], [indices])
+    voters = [labels[i] for i in indices]
+    assert model.predict([query]) == [max(voters, key=voters.count)]
+    every = reference.neighbours(rows, query, len(rows), model.metric)
+    inside = sum(d <= distances[-1] for d in every[0])
+    if every[0][-1] < math.inf and not spoilt(rows, query, every, model.metric):
+        found = model.radius_neighbors([query], distances[-1])
+        assert found == ([every[0][:inside]], [every[1][:inside]])
+
+
+@pytest.mark.parametrize("p", [0.5, 1.5, 3, 40])
+@settings(max_examples=25)
+@given(problems(100, WIDTHS[:6]))
+def test_any_power(p, problem):
+    rows, _, queries, k = problem
+    rows, queries = ([[x % 7 for x in row] for row in table] for table in (rows, queries))
+
+    def answer(algorithm):
+        try:
+            return NearestNeighbors(k, p=p, algorithm=algorithm).fit(rows).kneighbors(queries)
+        except ValueError as error:
+            return str(error)
+
+    found = answer("brute")
+    assert answer("kd_tree") == answer("auto") == found
+    if isinstance(found, str):
+        assert p == 40 and "underflows" in found
+        return
+    for query, distances in zip(queries, found[0]):
+        expected = np.sort(reference.distances(rows, query, "minkowski", p))[:k]
+        assert distances == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+SHAPES = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "bits": lambda rng, shape: rng.integers(1, 3, size=shape),
+    "heavy tails": lambda rng, shape: rng.standard_cauchy(size=shape),
+    "mixed scales": lambda rng, shape: rng.normal(size=shape) * np.logspace(-4, 6, shape[1]),
+    "clusters": lambda rng, shape: (
+        rng.normal(size=shape).round(1) + rng.integers(1, 9, (shape[0], 1)) * 50
+    ),
+    "duplicates": lambda rng, shape: rng.normal(size=(4, shape[1]))[rng.integers(4, size=shape[0])],
+}
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("kind", SHAPES)
+def test_at_full_size(kind, metric):
+    table = SHAPES[kind](np.random.default_rng(0), (3506, 12))
+    rows, queries = table[6:].tolist(), [*table[:8].tolist(), (table[0] * 1000).tolist()]
+    for algorithm in ("auto", "packed"):
+        model = NearestNeighbors(algorithm=algorithm, metric=metric).fit(rows)
+        for k in (3, 100):
+            expected = [reference.neighbours(rows, query, k, metric) for query in queries]
+            assert list(zip(*model.kneighbors(queries, k))) == expected
+
+
+@pytest.mark.parametrize(
+    ("metric", "width"),
+    [("euclidean", 4096), ("euclidean", 4097), ("manhattan", 1024), ("manhattan", 1025)],
+)
+def test_lanes_hold_the_widest_rows(metric, width):
+    table = np.random.default_rng(0).choice([-1.3, 1.3], size=(12, width))
+    rows, queries = table.tolist(), (-table[:2]).tolist()
+    model = NearestNeighbors(3, algorithm="packed", metric=metric).fit(rows)
+    assert list(zip(*model.kneighbors(queries))) == [
+        reference.neighbours(rows, q, 3, metric) for q in queries
+    ]
+
+
+@given(st.integers(1, 3), st.integers(0, 2**32), st.integers(1, 300))
+def test_lanes_come_out_in_order(size, seed, count):
+    rng = random.Random(seed)
+    raw = bytes(rng.choice([0, 0, 0, 1, 254, 255]) for _ in range(size * count))
+    values = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
+    found = lanes.Lanes(count, size).ascending(int.from_bytes(raw, "little"), math.inf)
+    assert list(found) == sorted(zip(values, range(count)))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [("kd_tree", {"metric": "hamming"}), ("packed", {"p": 3}), ("packed", {"metric": math.dist})],
+)
+def test_an_algorithm_names_the_metric_it_cannot_serve(algorithm, options):
+    with pytest.raises(ValueError, match=f"'{algorithm}' cannot serve the metric"):
+        NearestNeighbors(1, algorithm=algorithm, **options).fit([[0]])
+
+
+def test_auto_follows_the_data_and_not_the_width():
+    rng = np.random.default_rng(0)
+    cloud, line = rng.normal(size=(20000, 9)), rng.random((20000, 1)) * np.arange(1, 10)
+    chosen = [NearestNeighbors().fit(X)._index().parts[0][1] for X in (cloud, line, line[:10])]
+    assert [type(searcher).__name__ for searcher in chosen] == ["Packed", "KDTree", "Scan"]

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from sklearn import neighbors as theirs
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import pyknn
+
+X, y = load_breast_cancer(return_X_y=True)  # Real measurements, with no tied distances.
+TRAIN, TEST = slice(40, None), slice(40)
+METRICS = [{"metric": name} for name in ("euclidean", "manhattan", "chebyshev", "cosine")]
+
+
+def tie_free(options, k):
+    """The test rows whose k + 1 nearest distances all differ clearly."""
+    distances = theirs.NearestNeighbors(n_neighbors=k + 1, **options).fit(X[TRAIN]).kneighbors(X[TEST])[0]
+    keep = (np.diff(distances) > 1e-7 * distances[:, 1:]).all(axis=1)
+    assert keep.sum() >= 20
+    return X[TEST][keep]
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance", lambda d: 1 / (1 + d)])
+@pytest.mark.parametrize("options", [*METRICS, {"p": 1}, {"p": 3}], ids=str)
+def test_agrees_with_scikit_learn(options, weights):
+    queries = tie_free(options, 4)
+    shared = {"n_neighbors": 4, "weights": weights, **options}
+    ours = pyknn.KNeighborsClassifier(**shared, tie_break="smallest").fit(X[TRAIN], y[TRAIN])
+    other = theirs.KNeighborsClassifier(**shared).fit(X[TRAIN], y[TRAIN])
+    (distances, indices), expected = ours.kneighbors(queries), other.kneighbors(queries)
+    assert indices.tolist() == expected[1].tolist()
+    assert distances == pytest.approx(expected[0], rel=1e-8)
+    assert ours.predict(queries).tolist() == other.predict(queries).tolist()
+    assert ours.predict_proba(queries) == pytest.approx(other.predict_proba(queries))
+    target, truth = X[TRAIN, 4], queries[:, 4]
+    ours, other = (m.KNeighborsRegressor(**shared).fit(X[TRAIN], target) for m in (pyknn, theirs))
+    assert ours.predict(queries) == pytest.approx(other.predict(queries))
+    scores = [m.score(queries, truth, sample_weight=queries[:, 0]) for m in (ours, other)]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_hamming_agrees_where_ties_cannot_matter(weights):
+    """Hamming distances always tie on real data, so let every row vote."""
+    rows, shared = X[:60].round(), {"n_neighbors": 50, "metric": "hamming", "weights": weights}
+    ours, other = (m.KNeighborsClassifier(**shared).fit(rows[10:], y[10:60]) for m in (pyknn, theirs))
+    assert ours.kneighbors(rows)[0].tolist() == other.kneighbors(rows)[0].tolist()
+    assert ours.predict_proba(rows) == pytest.approx(other.predict_proba(rows))
+
+
+@pytest.mark.parametrize(("scale", "scaler"), [("minmax", MinMaxScaler), ("standard", StandardScaler)])
+def test_scale_does_what_a_scaler_does(scale, scaler):
+    ours = pyknn.NearestNeighbors(scale=scale).fit(X[TRAIN])
+    fitted = scaler().fit(X[TRAIN])
+    other = theirs.NearestNeighbors().fit(fitted.transform(X[TRAIN]))
+    assert ours.kneighbors(X[TEST])[0] == pytest.approx(other.kneighbors(fitted.transform(X[TEST]))[0])
+
+
+def test_radius_neighbors():
+    ours, other = (m.NearestNeighbors(radius=40).fit(X[TRAIN]) for m in (pyknn, theirs))
+    found, expected = (m.radius_neighbors(X[TEST], sort_results=True)[1] for m in (ours, other))
+    assert [row.tolist() for row in found] == [row.tolist() for row in expected]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda model: clone(model).fit(X, y).score(X[TEST], y[TEST]),
+        lambda model: cross_val_score(model, X, y, scoring="roc_auc", cv=2),
+        lambda model: cross_val_predict(model, X, y, method="predict_proba", cv=2),
+        lambda model: GridSearchCV(
+            make_pipeline(StandardScaler(), model),
+            {"kneighborsclassifier__n_neighbors": np.array([1, 7])},
+            cv=2,
+        ).fit(X, y).cv_results_["mean_test_score"],
+    ],
+    ids=["clone", "roc_auc", "cross_val_predict", "grid search over a pipeline"],
+)
+def test_scikit_learns_tools(use):
+    assert use(pyknn.KNeighborsClassifier()) == pytest.approx(use(theirs.KNeighborsClassifier()))
+
+
+EXPECTED_FAILURES = {
+    "check_classifiers_regression_target": "any hashable is a label, so 0.5 is one too",
+    "check_supervised_y_no_nan": "any hashable but NaN is a label, so infinity is one too",
+    "check_complex_data": "we refuse complex numbers with a TypeError, as a wrong type",
+    "check_dtype_object": "our TypeError names the row and column in place of float()'s words",
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "model",
+    [pyknn.KNeighborsClassifier(tie_break="smallest"), pyknn.KNeighborsRegressor(), pyknn.NearestNeighbors()],
+    ids=lambda model: type(model).__name__,
+)
+def test_check_estimator(model):
+    results = check_estimator(model, on_fail=None)
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    print(len(results), [(r["check_name"],r["status"], str(r["exception"])[:500]) for r in results if r["status"]!="passed"])
+    assert failed.keys() <= EXPECTED_FAILURES.keys()
+    if isinstance(model, pyknn.KNeighborsClassifier):
+        assert failed.keys() == EXPECTED_FAILURES.keys()
+        assert sum(result["status"] == "passed" for result in results) >= 50

@@ -1,0 +1,248 @@
+import gzip
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pyknn import file2matrix, img2vector, read_table
+from pyknn.files import MAX_LINE
+from pyknn.tables import read_queries
+from pyknn.tables.records import MAX_COLUMNS
+
+NAMES = ["width", "Höhe", "Na", "kind"]
+ROWS = [[1.5, -2.0, 300.0], [0.25, 7.0, 1.0], [2.0, 0.5, 40.0], [9.0, 1.125, 0.0]]
+LABELS = ["café", "猫", "NA", "Ωmega"]
+
+
+@pytest.fixture(scope="module")
+def save(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+
+    def save(content, name="t.csv"):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return folder / name
+
+    return save
+
+
+@st.composite
+def ways_to_save(draw):
+    """The same table with any mixture of the habits of people and programs."""
+    choose = lambda *options: draw(st.sampled_from(options))  # noqa: E731
+    gap = choose(",", ";", "\t", "\t\t", " ", "   ", "|")
+    mark = choose(".", ",") if gap[0] in ";\t" else "."
+    dress = choose("{}", '"{}"', " {} ", ' "{}" ')
+    rows = [[f"{x:g}".replace(".", mark) for x in row] + [y] for row, y in zip(ROWS, LABELS)]
+    header = choose([], [NAMES])
+    end = choose("", gap)
+    lines = [gap.join(map(dress.format, row)) + end for row in header + rows]
+    for _ in range(choose(0, 1, 3)):
+        lines.insert(draw(st.integers(0, len(lines))), choose("", "  ", gap * 3))
+    titles = ["My shapes", "My shapes" + gap * 3, "# Shapes\n# by size\n"]
+    titles += (
+        ["Shapes, as of 2026", "Four shapes by size", gap.join(["On", "3", "5"])] if header else []
+    )
+    text = "\n".join([*choose([], *[[title] for title in titles]), *lines]) + choose("", "\n")
+    text = choose("", "\ufeff") + unicodedata.normalize(choose("NFC", "NFD"), text)
+    return text.replace("\n", choose("\n", "\r\n", "\r")), bool(header)
+
+
+@settings(max_examples=5 * settings.default.max_examples)
+@given(ways_to_save(), st.booleans())
+def test_any_way_of_saving_gives_the_clean_result(save, way, zipped):
+    text, has_header = way
+    table = read_table(save(gzip.compress(text.encode()), "t.gz") if zipped else save(text))
+    assert (table.rows, table.labels) == (ROWS, LABELS)
+    assert table.columns == (NAMES[:3] if has_header else ["column 1", "column 2", "column 3"])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "rows", "labels"),
+    [
+        ("1\t\t2\ta\n3\t4\t\t\tb\n", {}, [[1, 2], [3, 4]], ["a", "b"]),
+        ("1;a, b\n2,5;c\n", {}, [[1], [2.5]], ["a, b", "c"]),
+        ("1,234;a\n2,500;c\n", {}, [[1.234], [2.5]], ["a", "c"]),
+        ('"1,5","2",a\n"3","4",b\n', {}, [[1.5, 2], [3, 4]], ["a", "b"]),
+        ("1,route 66 by 5\n2,a;b\n", {}, [[1], [2]], ["route 66 by 5", "a;b"]),
+        ('1 "a ""b"""\n2 "\n', {}, [[1], [2]], ['a "b"', '"']),
+        ("\u22121,.5,1E3,01\n", {}, [[-1, 0.5, 1000]], ["01"]),
+        ('"x\n(cm)",y\n1,a\n', {}, [[1]], ["a"]),
+        ("sep=;\nx;y\n1;a\n", {}, [[1]], ["a"]),
+        ("Id,Kind,x\n7,a,1\n", {"label": "kind", "ignore": "ID"}, [[1]], ["a"]),
+        ("7,a,1\n8,b,2\n", {"label": 2, "ignore": ["1"]}, [[1], [2]], ["a", "b"]),
+        ("x,2020,y\n1,2,a\n", {"header": True}, [[1, 2]], ["a"]),
+        ("x,2020,y\n1,2,a\n", {"label": "y"}, [[1, 2]], ["a"]),
+        ("1,2\n3,4\n", {"label": None}, [[1, 2], [3, 4]], []),
+        ("1;2,5\n3;4\n", {"regress": True}, [[1], [3]], [2.5, 4]),
+        ("?,?,a\n1,2,b\n3,NA,c\n5,6,\n", {"drop_missing": True}, [[1, 2]], ["b"]),
+        ("1:a\n2:b\n", {"delimiter": ":"}, [[1], [2]], ["a", "b"]),
+        ("1\ta,1\n2\tb,2\n", {"delimiter": "tab"}, [[1], [2]], ["a,1", "b,2"]),
+        ("1,é\n".encode("cp1252"), {"encoding": "cp1252"}, [[1]], ["é"]),
+        ("1,é\n".encode("utf-16"), {"encoding": "utf-16"}, [[1]], ["é"]),
+    ],
+)
+def test_particular_files(save, text, options, rows, labels):
+    table = read_table(save(text), **options)
+    assert (table.rows, table.labels) == (rows, labels)
+
+
+MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("1,2,a\n3,?,b\n", {}, "line 2, column 2: the value is missing.*--drop-missing"),
+        ("1,2,a\n\n\nNA,4,b\n", {}, "line 4, column 1: the value is missing"),
+        ("1\t2\ta\n3\t\tb\n", {}, "line 2, column 2: the value is missing"),
+        (",,a\n1,2,b\n", {}, "line 1, column 1: the value is missing"),
+        ("1,2,a\n3,nan,b\n", {}, "line 2, column 2: the value is missing"),
+        ("1,,a\n3,,b\n", {}, "line 1, column 2: .*--ignore 2"),
+        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is empty.*--drop-missing"),
+        ("1,2,a\n3,b\n5,6,c\n", {}, "line 2, column 3: the row has 2.*--delimiter"),
+        ("1,2,a\n3,4,5,b\n5,6,c\n", {}, "line 2, column 4: the row has 4"),
+        ("1,a\n1,2,3,4,b\n5,6,7,8,c\n", {}, "line 1, column 3: the row has 2"),
+        ("x,y\n1,2,b\n5,6,c\n", {}, "line 1, column 3: the row has 2"),
+        ("2 3\na 1 2 3\nb 4 5 6\n", {"label": 1}, "line 1, column 3: the row has 2"),
+        ("M,2,a\nF,4,b\n", {}, "line 1, column 1: 'M' is text.*--ignore 1, or --label 1"),
+        ("1,2,a\n3,4,a\n3,inf,b\n", {}, "line 3, column 2: 'inf' is text"),
+        ("1,2,a\n3,1_0,b\n", {}, "line 2, column 2: '1_0' is text"),
+        ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text"),
+        ("1,2,a\n3,1e999,b\n", {}, "line 2, column 2: the number is too large"),
+        ("1,a\n9007199254740993,b\n", {}, "line 2, column 1: a 64-bit float cannot hold"),
+        ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*--header.*--no-header"),
+        ("1,2,a\n3,4,b\n", {"label": "a"}, "line 1, column 1: .*--header"),
+        ("0,1,target\n" + MANY, {}, "line 1: .*may be a header.*--header or --no-header"),
+        ("x,y\n1,a\n", {"header": False}, "line 1, column 1: 'x' is text"),
+        (",x,y\n0,5,a\n1,6,b\n", {}, "line 1, column 1 has no name.*--ignore 1"),
+        ("1,2,a\n", {"regress": True}, "line 1, column 3: 'a' is text.*--label"),
+        ("1.234;2,5;a\n", {}, "line 1, column 2: '2,5' has a comma, but other numbers"),
+        ("1,234\t2\ta\n12\t3\tb\n", {}, "line 1, column 1: '1,234' may have"),
+        ('1,"a\n2,b\n3,"c\n', {}, "line 1: a quote is not closed"),
+        ("".join(f"1,{i}\n" for i in range(21)), {}, "column 2: 21 different.*--label"),
+        ("1,a\n2,é\n".encode("cp1252"), {}, "line 2 is not utf-8 text; give --encoding"),
+        ("1,a\n".encode("utf-16-le"), {}, "line 1 is not utf-8 text; give --encoding"),
+        ("1,a\n2,b\n", {"encoding": "utf-16"}, "line 1 is not utf-16 text"),
+        ("\n,,\n", {}, "has no rows"),
+        ("x,y\n", {}, "has no data rows"),
+        ("1\n2\n", {}, "line 1: no feature column is left"),
+        ("x,y\n1,a\n", {"label": "z"}, "line 1: --label 'z' is not a column.*1 to 2"),
+        ("x,y\n1,a\n", {"label": 0}, "line 1: --label '0' is not a column"),
+        ("x,x,y\n1,2,a\n", {"ignore": "x"}, "--ignore 'x' fits several columns"),
+        ("x,y\n1,a\n", {"ignore": "y"}, "the label column is ignored"),
+        ("1,a\n" + "1" * (MAX_LINE + 1), {}, "line 2 is longer than the limit"),
+        ("1," * MAX_COLUMNS + "a", {}, "line 1 has over the limit of 100,000 columns"),
+        ("1," + "a" * 200_000, {}, "line 1: field larger than field limit"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_what_is_ambiguous_is_refused_by_place(save, text, options, message):
+    with pytest.raises(ValueError, match=r"t\.csv.*" + message):
+        read_table(save(text), **options)
+
+
+def test_bad_options_and_archives(save):
+    with pytest.raises(ValueError, match="'klingon' is not a known --encoding"):
+        read_table(save("1,a"), encoding="klingon")
+    with pytest.raises(ValueError, match="--delimiter is '::'"):
+        read_table(save("1,a"), delimiter="::")
+    whole = gzip.compress(MANY.encode())
+    for damaged in (whole[:-9], b"1,a\n", whole[:10] + b"\xff" * 30):
+        with pytest.raises(ValueError, match="t.gz is not a whole gzip file"):
+            read_table(save(damaged, "t.gz"))
+
+
+def test_notes_tell_all_that_was_left_out(save):
+    path = save("Pets\nsize,pet\n1,cat\n?,dog\n3,Cat\n4,dog\n")
+    table = read_table(path, drop_missing=True)
+    assert [note.removeprefix(f"{path}: ") for note in table.notes] == [
+        "3 rows, 1 feature column (size), label column 2 (pet), header on line 2",
+        "skipped as a title: line 1",
+        "dropped 1 row with missing values: line 4",
+        "labels differ only in letter case: 'cat', 'Cat'",
+    ]
+    assert table.lines == [3, 5, 6] and table.notes[0] in repr(table)
+
+
+TRAINING = "id,w,h,kind\n1,1,50,tall\n2,50,1,wide\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,49",
+        "w,h\n2,49",
+        " H ;W\n49;2",
+        "kind,h,note,w\n?,49,hi,2",
+        "9,2,49,?",
+        TRAINING[:12] + "9,2,49,",
+    ],
+)
+def test_queries_are_matched_to_the_training_columns(save, text):
+    training = read_table(save(TRAINING), ignore="id")
+    assert read_queries(save(text, "q.csv"), training).rows == [[2, 49]]
+
+
+@pytest.mark.parametrize(
+    ("text", "labelled", "message"),
+    [
+        ("w,depth\n2,49", False, "line 1: no column is named 'h'"),
+        ("w,h,h\n2,49,3", False, "line 1: a column's name repeats"),
+        ("2", False, "line 1 has 1 column.*give the 2 features"),
+        ("9,2,49", False, "the extra column may be the label or an ignored one"),
+        ("w,h\n2,49", True, "has no label column"),
+    ],
+)
+def test_queries_that_cannot_be_matched(save, text, labelled, message):
+    training = read_table(save(TRAINING), ignore="id")
+    with pytest.raises(ValueError, match=message):
+        read_queries(save(text, "q.csv"), training, labelled=labelled)
+
+
+def test_queries_for_a_table_without_names(save):
+    training = read_table(save("a;1,5\nb;2,5\n"), label=1)
+    for text in ("1,25", "x\n1,25", "a;1,25"):
+        assert read_queries(save(text, "q.csv"), training).rows == [[1.25]]
+
+
+SCRAPS = [*',;\t "\n\n\r?a#-.e\ufeff\0', "1", "2.5", "NA", "é", "1,2,a\n", "x,y,z\n", "٣", "²"]
+
+
+@settings(max_examples=8 * settings.default.max_examples)
+@given(
+    st.one_of(st.text(), st.binary(), st.lists(st.sampled_from(SCRAPS), max_size=25).map("".join)),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "label": st.sampled_from([1, "x", None]),
+            "header": st.booleans(),
+            "delimiter": st.sampled_from(",\t "),
+            "drop_missing": st.booleans(),
+        },
+    ),
+)
+def test_any_text_gives_a_table_or_our_own_error(save, text, options):
+    training, path = read_table(save("x,y,z\n1,2,a\n", "train.csv")), save(text)
+    for read in (lambda: read_table(path, **options), lambda: read_queries(path, training)):
+        try:
+            table = read()
+        except ValueError as error:
+            assert type(error) is ValueError and str(error).startswith(str(path))
+            assert "\n" not in str(error)
+        else:
+            assert table.rows and {len(row) for row in table.rows} == {len(table.columns)}
+            assert len(table.labels) in (0, len(table.rows))
+
+
+def test_the_books_readers(save):
+    assert file2matrix(save("1\t2\tyes\n3\t4\tno\n")) == ([[1, 2], [3, 4]], ["yes", "no"])
+    assert img2vector(save("\ufeff011\r\n100\r\n\r\n")) == [0, 1, 1, 1, 0, 0]
+    for text, message in [
+        ("01\n0", "line 2 has 1 pixels"),
+        ("0x", "column 2: 'x'"),
+        ("", "no pixels"),
+    ]:
+        with pytest.raises(ValueError, match=re.escape(message)):
+            img2vector(save(text))
