@@ -1,7 +1,7 @@
 """Seeing what k-nearest neighbours does: a trace of every step, and pictures.
 
-explanation.py keeps the values of one run, and trace.py lays them out in the words of
-wording.py for terminal.py and page.py to print. scatter.py and regions.py draw on canvas.py.
+run.py keeps the values of one run, and trace.py lays them out in the words of wording.py,
+for terminal.py and page.py to print. scatter.py and regions.py draw on canvas.py.
 """
 
 from .explanation import explain

@@ -81,10 +81,8 @@ class Panel:
 
     def scatter(self, marks: Iterable[tuple[int, Point]], size: float, **looks: object) -> None:
         """Draw each (style, point)."""
-        by_style: dict[int, list[Point]] = {}
-        for style, point in marks:
-            by_style.setdefault(style, []).append(self.pixel(point))
-        self.parts += [svg.markers(s, by_style[s], size, **looks) for s in sorted(by_style)]
+        pixels = [(style, self.pixel(point)) for style, point in marks]
+        self.parts.append(svg.markers(pixels, size, **looks))
 
     def draw(self, x: float, y: float) -> str:
         frame = element("rect", width=self.width, height=self.height, fill="none", stroke=RULE)
@@ -166,4 +164,4 @@ def thinned(rows: Sequence[int]) -> Sequence[int]:
 
 
 def marker_size(count: int) -> float:
-    return 5.5 if count <= 40 else 4 if count <= 300 else 3
+    return 5.5 if count <= 40 else 4.2 if count <= 400 else 3.2

@@ -14,7 +14,7 @@ STYLE = """
 .pyknn pre, .pyknn table { font: 13px/1.6 ui-monospace, Menlo, Consolas, monospace }
 .pyknn pre { margin: .5em 0; white-space: pre-wrap; color: inherit; background: none }
 .pyknn pre.code { padding: .5em .8em; border-radius: 6px; background: #8882 }
-.pyknn pre span { opacity: .7 }
+.pyknn pre span + span { opacity: .7 }
 .pyknn .scroll { overflow-x: auto }
 .pyknn table { margin: .3em 0; border-collapse: collapse; color: inherit }
 .pyknn th, .pyknn td { padding: .1em .8em; text-align: right; white-space: pre }
@@ -43,10 +43,10 @@ def fragment(sections: list[Section], picture: str, lang: str) -> str:
 
 
 def html_of(section: Section) -> str:
-    numpy = section.numpy and f"\n<span>NumPy: {escape(section.numpy)}</span>"
+    code = "\n".join(f"<span>{escape(line)}</span>" for line in section.code)
     parts = [
         f"<h3>{escape(section.heading)}</h3>",
-        section.code and f'<pre class="code">{escape(section.code)}{numpy}</pre>',
+        code and f'<pre class="code">{code}</pre>',
         table_of(section.table) if section.table else "",
         section.value and f"<pre><b>{escape(section.value)}</b></pre>",
         *(f"<p>{escape(note)}</p>" for note in section.notes),

@@ -20,7 +20,7 @@ from .wording import words_in
 
 # Prime counts of cells keep the nodes off round values, such as the origin, which has no cosine.
 ACROSS, DOWN, CELL = 103, 79, 5
-SHADE = {"fill_opacity": 0.2, "stroke": svg.MUTED, "stroke_opacity": 0.5, "stroke_width": 0.7}
+SHADE = {"fill_opacity": 0.2, "stroke": svg.MUTED, "stroke_opacity": 0.4, "stroke_width": 0.7}
 
 
 class Picture:
@@ -103,11 +103,10 @@ def read_points(X: Any, names: list[Any] | None) -> list[Point]:
 
 
 def styles_of(model: Any, labels: list[Any]) -> dict[Any, int]:
-    """Classes are styled in order of appearance, as in the picture of `explain`."""
-    classes = dict.fromkeys([*labels, *items_of(model.classes_, "the classes")])
-    if len(classes) > MAX_CLASSES:
-        raise ValueError(f"there are {len(classes):,} classes; draw at most {MAX_CLASSES}")
-    return {label: style for style, label in enumerate(classes)}
+    styles = svg.styles_for([*labels, *items_of(model.classes_, "the classes")])
+    if len(styles) > MAX_CLASSES:
+        raise ValueError(f"there are {len(styles):,} classes; draw at most {MAX_CLASSES}")
+    return styles
 
 
 def area(style: int, loops: list[list[Point]]) -> str:
@@ -137,4 +136,4 @@ def framed(panel: Panel, names: Names, settings: list[str], count: int) -> str:
 
 def swatch(style: int) -> str:
     shade = svg.element("path", d="M-9-9h18v18h-18z", fill=svg.colour_of(style), **SHADE)
-    return shade + svg.markers(style, [(0, 0)], 4.5)
+    return shade + svg.markers([(style, (0, 0))], 4.5)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from ..scaling import mean_and_deviation
@@ -18,7 +19,8 @@ from .trace import answer
 
 MAX_RANKS = 15
 ONE_PANEL, TWO_PANELS = (460, 460), (380, 380)
-BADGE = 8  # The radius of a rank's disc.
+BADGE = 9  # The radius of a rank's disc.
+RINGS = (21, 28, 42, 60, 80, 100)  # How far from its neighbour a disc may stand.
 CIRCLE = {"fill": MUTED, "fill_opacity": "0.06", "stroke": MUTED, "stroke_dasharray": "4 3"}
 
 
@@ -74,20 +76,18 @@ class Scatter:
         ]
         self.ranked = run.neighbours[:MAX_RANKS]
         self.has_circle = len(run.inX) <= 2
-        classes = list(dict.fromkeys(run.labels))
-        if len(classes) > MAX_CLASSES:
-            classes = [label for label, _ in run.sortedClassCount[:MAX_CLASSES]]
-        self.styles = {label: style for style, label in enumerate(classes)}
+        self.styles = svg.styles_for(run.labels)
+        if len(self.styles) > MAX_CLASSES:
+            self.styles = svg.styles_for(label for label, _ in run.sortedClassCount[:MAX_CLASSES])
 
     def panels(self) -> list[Panel]:
         """All rows; and beside them a close-up, if the neighbours would be too small to see."""
         x, y = self.query
-        reach = self.run.radius if self.has_circle else 0.0
-        near = [(x - reach, y - reach), (x + reach, y + reach)]
-        near += [self.points[i] for i in self.run.neighbours]
-        whole = spans_around(self.points + near, equal=True)
-        close = [span._replace(half=span.half * 1.2) for span in spans_around(near, equal=True)]
-        if len(set(near)) == 1 or close[0].half > whole[0].half / 2.5:
+        reach = max(math.dist(self.query, self.points[i]) for i in self.run.neighbours)
+        around = [(x - reach, y - reach), (x + reach, y + reach)]
+        whole = spans_around(self.points + (around if self.has_circle else [(x, y)]), equal=True)
+        close = [span._replace(half=span.half * 1.15) for span in spans_around(around, equal=True)]
+        if not reach or close[0].half > whole[0].half / 2.5:
             return [self.with_ranks(Panel(whole, ONE_PANEL, self.axes))]
         close_up = Panel(close, TWO_PANELS, self.axes, self.say("close-up"))
         corners = [close_up.point((0, 0)), close_up.point(TWO_PANELS)]
@@ -99,9 +99,9 @@ class Scatter:
         self.draw_rows(panel, set())
         (left, top), (right, _) = map(panel.pixel, corners)
         side = right - left
-        window = {"x": left, "y": top, "width": side, "height": side, "fill": "none"}
-        panel.parts += [svg.element("rect", **window, stroke=INK)]
-        panel.parts += [target(panel.pixel(self.query), 3.5)]
+        window = {"x": left, "y": top, "width": side, "height": side}
+        frame = svg.element("rect", **window)
+        panel.parts.append(haloed(frame) + haloed(target(panel.pixel(self.query), 4)))
         return panel
 
     def with_ranks(self, panel: Panel) -> Panel:
@@ -110,13 +110,14 @@ class Scatter:
             radius = self.run.radius / panel.x.half * panel.width / 2
             panel.parts.append(svg.circle(centre, radius, **CIRCLE))
         others = self.draw_rows(panel, set(self.run.neighbours))
-        panel.parts += [svg.line(centre, pixel, stroke=MUTED, opacity=0.6) for pixel in ranked]
+        voters = [*self.ranked, *thinned(self.run.neighbours[MAX_RANKS:])]
+        others += [panel.pixel(self.points[i]) for i in voters]
         spots = badge_spots(panel, centre, ranked, others)
-        panel.parts += [svg.line(a, b, stroke=INK, stroke_width=0.7) for a, b in zip(ranked, spots)]
-        voters = [*thinned(self.run.neighbours[MAX_RANKS:]), *self.ranked]
-        size = marker_size(len(voters))
-        panel.scatter(map(self.mark, voters), size, stroke=INK, stroke_width=1)
-        panel.parts.append(target(centre, 8.5))
+        panel.parts += [svg.line(centre, pixel, stroke=MUTED, opacity=0.6) for pixel in ranked]
+        panel.parts += [svg.line(a, b, stroke=INK) for a, b in zip(ranked, spots)]
+        panel.parts.append(inked(target(centre, 8.5)))
+        marks = map(self.mark, reversed(voters))  # The nearest goes on top.
+        panel.scatter(marks, marker_size(len(voters)), stroke=INK, stroke_width=1)
         panel.parts += [badge(spot, rank) for rank, spot in enumerate(spots, 1)]
         return panel
 
@@ -134,14 +135,17 @@ class Scatter:
         entries = [(style, self.with_votes(label)) for label, style in self.styles.items()]
         if len(self.styles) < len(self.names.labels):
             entries.append((svg.OTHERS, self.say("other classes")))
-        return [(svg.markers(style, [(0, 0)], 5.5), words) for style, words in entries]
+        return [(svg.markers([(style, (0, 0))], 5.5), words) for style, words in entries]
 
     def with_votes(self, label: Any) -> str:
         name, votes = self.names.labels[label], self.run.classCount.get(label)
         return f"{name} ({self.names.count(votes, 'vote')})" if votes else name
 
     def symbol_legend(self) -> list[tuple[str, str]]:
-        entries = [(target((0, 0), 6), self.say("query")), (badge((0, 0), 1), self.say("ranks"))]
+        entries = [
+            (inked(target((0, 0), 6)), self.say("query")),
+            (badge((0, 0), 1), self.say("ranks")),
+        ]
         if self.has_circle:
             words = self.say("circle", k=self.run.k, radius=f"{self.run.radius:.4g}")
             entries.append((svg.circle((0, 0), 8, **CIRCLE), words))
@@ -167,8 +171,16 @@ def target(centre: Point, radius: float) -> str:
         svg.line(svg.towards(centre, angle, radius), svg.towards(centre, angle, radius + 4))
         for angle in (45, 135, 225, 315)
     ]
-    sign = svg.circle(centre, radius) + "".join(arms)
-    return svg.element("g", sign, fill="none", stroke=INK, stroke_width=1.6)
+    return svg.circle(centre, radius) + "".join(arms)
+
+
+def inked(strokes: str) -> str:
+    return svg.element("g", strokes, fill="none", stroke=INK, stroke_width=1.5)
+
+
+def haloed(strokes: str) -> str:
+    """A white edge sets the strokes off from a crowd of points."""
+    return svg.element("g", strokes, fill="none", stroke=PAPER, stroke_width=4) + inked(strokes)
 
 
 def badge(centre: Point, rank: int) -> str:
@@ -177,19 +189,19 @@ def badge(centre: Point, rank: int) -> str:
 
 
 def badge_spots(panel: Panel, query: Point, ranked: list[Point], rows: list[Point]) -> list[Point]:
-    """For each neighbour in turn, the closest spot for its rank that hides the least."""
+    """For each neighbour in turn, the closest spot for its rank that is clear of the rest."""
     spots: list[Point] = []
 
-    def cost(spot: Point, pixel: Point) -> tuple[bool, int, int, int]:
+    def cost(pixel: Point, spot: Point) -> tuple[bool, int, int, int]:
         clashes = sum(math.dist(spot, other) < 2 * BADGE + 2 for other in [*spots, *ranked])
         clashes += math.dist(spot, query) < BADGE + 14
-        hidden = sum(math.dist(spot, row) < BADGE + 6 for row in rows)
-        length = round(math.dist(spot, pixel)) + 8 * min(hidden, 4)
+        gaps = [math.dist(spot, row) for row in rows if row != pixel]
+        crowd = sum(3 if gap < BADGE + 6 else 1 for gap in gaps if gap < BADGE + 13)
+        length = round(math.dist(spot, pixel)) + 8 * min(crowd, 6)
         # Of equal spots take the furthest from the query, which is clear of the line to it.
         return not panel.holds(spot, BADGE + 2), clashes, length, -round(math.dist(spot, query))
 
     for pixel in ranked:
-        rings = (19, 26, 38, 56, 76, 96)
-        around = [svg.towards(pixel, angle, r) for r in rings for angle in range(90, 450, 20)]
-        spots.append(min([(cost(spot, pixel), turn, spot) for turn, spot in enumerate(around)])[2])
+        around = [svg.towards(pixel, angle, r) for r in RINGS for angle in range(90, 450, 20)]
+        spots.append(min(around, key=partial(cost, pixel)))
     return spots

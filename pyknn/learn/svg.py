@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from html import escape
+from typing import Any
 
 from ..text import width_of
 
@@ -71,18 +73,29 @@ def colour_of(style: int) -> str:
     return RULE if style == OTHERS else COLOURS[style % len(COLOURS)]
 
 
-def markers(style: int, points: Iterable[Point], size: float, **attributes: object) -> str:
-    # When the colours start over, the shapes shift by one, so that no pair comes twice.
-    shape = 0 if style == OTHERS else (style + style // len(COLOURS)) % len(SHAPES)
-    paths = [f'<path d="M{short(x)} {short(y)}{outline(shape, size)}"/>' for x, y in points]
-    looks = {"fill": colour_of(style), "stroke": PAPER, "stroke_width": 0.7, **attributes}
-    return element("g", "".join(dict.fromkeys(paths)), **looks)
+def styles_for(labels: Iterable[Any]) -> dict[Any, int]:
+    """Number the classes, in sorted order if they have one, so that all pictures agree."""
+    classes = list(dict.fromkeys(labels))
+    with suppress(TypeError):
+        classes = sorted(classes)
+    return {label: style for style, label in enumerate(classes)}
+
+
+def markers(marks: Iterable[tuple[int, Point]], size: float, **attributes: object) -> str:
+    """Draw each (style, point), in the order given: class by class, one would bury another."""
+    paths = [
+        element("path", d=f"M{short(x)} {short(y)}{outline(style, size)}", fill=colour_of(style))
+        for style, (x, y) in marks
+    ]
+    looks = {"stroke": PAPER, "stroke_width": 0.7, **attributes}
+    return element("g", "".join(paths), **looks)
 
 
 @cache
-def outline(shape: int, size: float) -> str:
+def outline(style: int, size: float) -> str:
     """A path around the current point."""
-    recipe = SHAPES[shape]
+    # When the colours start over, the shapes shift by one, so that no pair comes twice.
+    recipe = None if style == OTHERS else SHAPES[(style + style // len(COLOURS)) % len(SHAPES)]
     if recipe is None:
         arc = f"a{size:g} {size:g} 0 1 0"
         return f"m{-size:g} 0{arc} {2 * size:g} 0{arc} {-2 * size:g} 0z"

@@ -18,8 +18,7 @@ def text_of(sections: list[Section]) -> str:
 
 def lines_of(section: Section) -> list[str]:
     body = [
-        section.code and f"pyknn: {section.code}",
-        section.numpy and f"NumPy: {section.numpy}",
+        *section.code,
         *(aligned(section.table) if section.table else []),
         section.value,
         *(line for note in section.notes for line in wrap(note, WIDTH - len(INDENT))),

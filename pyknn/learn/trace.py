@@ -12,7 +12,7 @@ from .names import Names, listing
 from .run import Run, row_order_decided, tied_for_last_place
 
 # For each step, our code as it stands in `classify0`, and the same with NumPy.
-CODE = {
+CODE: dict[str, tuple[str, ...]] = {
     "dataSetSize": ("dataSetSize = len(dataSet)", "dataSet.shape[0]"),
     "tile": ("tile(inX, (dataSetSize, 1))", "np.tile(inX, (dataSetSize, 1))"),
     "diffMat": (
@@ -38,10 +38,10 @@ CODE = {
         "sortedClassCount = sort_votes(classCount, voteIlabels)",
         "sorted(classCount.items(), key=operator.itemgetter(1), reverse=True)",
     ),
-    "return": ("return sortedClassCount[0][0]", ""),
+    "return": ("return sortedClassCount[0][0]",),
 }
-ALL_ROWS, SOME_ROWS = 8, 5  # Up to the first many rows are all shown; of more, the second many.
-NUMBERS_WIDTH = 86  # What a line of 100 leaves beside the indent, the row number and a gap.
+ALL_ROWS, SOME_ROWS = 8, 5  # A table of up to 8 rows is shown whole, a longer one by 5.
+NUMBERS_WIDTH = 83  # What a line of 100 leaves beside the indent, the row number and "...".
 LIST_WIDTH = 70
 GAP = "..."
 
@@ -53,8 +53,7 @@ class Table(NamedTuple):
 
 class Section(NamedTuple):
     heading: str
-    code: str = ""
-    numpy: str = ""
+    code: Sequence[str] = ()  # Our line, then what it stands for.
     value: str = ""
     table: Table | None = None
     notes: Sequence[str] = ()
@@ -71,10 +70,15 @@ class Trace:
         """What was given, the steps, and the answer."""
         steps = self.measuring() | self.ranking() | self.voting()
         numbered = [
-            Section(f"{turn}. {self.say(key)}", *CODE[key], **steps[key])
+            Section(f"{turn}. {self.say(key)}", self.code(key), **steps[key])
             for turn, key in enumerate(CODE, 1)
         ]
         return [self.given(), *numbered, Section(answer(self.run, self.names), notes=self.notes())]
+
+    def code(self, key: str) -> list[str]:
+        # The book sorts the votes without NumPy.
+        other = self.say("book") if key == "sortedClassCount" else "NumPy:"
+        return [f"{source} {line}" for source, line in zip(("pyknn:", other), CODE[key])]
 
     def given(self) -> Section:
         run, count = self.run, self.names.count
@@ -176,7 +180,7 @@ class Trace:
         """The columns that add most to the distances of the rows shown, as many as fit."""
         weights = [sum(column) for column in zip(*[self.run.sqDiffMat[i] for i in self.rows])]
         labels = [self.say("label"), *map(self.label_of, self.rows)]
-        room, chosen = NUMBERS_WIDTH - max(map(width_of, labels)) - 3, []
+        room, chosen = NUMBERS_WIDTH - max(map(width_of, labels)), []
         for j in sorted(range(len(weights)), key=lambda j: -weights[j]):
             room -= self.column_width(j) + 2
             if room < 0:

@@ -14,6 +14,7 @@ WORDS = {
     "vote": ("vote", "第几票"),
     "query": ("query", "待分类点"),
     "voter": ("<- votes", "<- 参加投票"),
+    "book": ("book: ", "原书："),
     "column": ("column {j}", "第 {j} 列"),
     "one row": ("1 row", "1 行"),
     "rows": ("{n:,} rows", "{n:,} 行"),

@@ -1,0 +1,357 @@
+import inspect
+import itertools
+import operator
+import pickle
+import random
+import re
+import string
+import subprocess
+import sys
+import zipfile
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pyknn import classify0, createDataSet, explain
+from pyknn.learn import limits, trace, wording
+from pyknn.learn.names import distinct_names, wrap
+from pyknn.text import width_of
+
+GROUP, LABELS = createDataSet()
+NAN, INF = float("nan"), float("inf")
+FEW_VALUES = st.sampled_from([0, 1, -1, 2, 0.1, 0.3])
+
+
+@st.composite
+def problems(draw, most_rows=12, values=FEW_VALUES):
+    width = draw(st.sampled_from([1, 2, 3, 9]))
+    row = st.lists(values, min_size=width, max_size=width)
+    rows = draw(st.lists(row, min_size=1, max_size=most_rows))
+    labels = [draw(st.sampled_from(["A", "B", 1, "1"])) for _ in rows]
+    return draw(row), rows, labels, draw(st.integers(1, len(rows)))
+
+
+def variables_of_classify0(*arguments):
+    seen, before = {}, sys.getprofile()
+
+    def watch(frame, event, _):
+        if event == "return" and frame.f_code is classify0.__code__:
+            seen.update(frame.f_locals)
+
+    sys.setprofile(watch)
+    try:
+        answer = classify0(*arguments)
+    finally:
+        sys.setprofile(before)
+    del seen["i"]
+    return {**seen, "label": answer}
+
+
+def flat(text):
+    return " ".join(str(text).split())
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), set(), []
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attrs)
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+# The trace and classify0
+
+
+@given(problems())
+def test_every_value_is_the_one_inside_classify0(problem):
+    steps, expected = explain(*problem), variables_of_classify0(*problem)
+    assert len(expected) == 14
+    assert {name: repr(getattr(steps, name)) for name in expected} == {
+        name: repr(value) for name, value in expected.items()
+    }
+
+
+def test_the_code_shown_is_the_code_of_classify0():
+    body = inspect.getsource(classify0).split('"""')[-1]
+    source = [line.strip() for line in body.splitlines() if line.strip()]
+    checks = [line for line in source if "check_" in line or line.startswith("for i in")]
+    count, tile, *rest = re.findall(r"pyknn: (.*)", str(explain([0, 0], GROUP, LABELS, 3)))
+    assert [count, *rest] == [line for line in source if line not in checks]
+    assert len(checks) == 3 and tile in rest[0]
+
+
+def test_the_numpy_shown_gives_the_same_values():
+    np = pytest.importorskip("numpy")
+    steps = explain([0, 0], GROUP, LABELS, 3)
+    names = {name: np.array(v) if isinstance(v, list) else v for name, v in vars(steps).items()}
+    names.update(np=np, operator=operator)
+    found = {key: eval(code[1], names) for key, code in trace.CODE.items() if key != "return"}
+    assert found.pop("tile").tolist() == [[0, 0]] * 4
+    assert dict(zip(*found.pop("classCount"))) == steps.classCount
+    for name, value in found.items():
+        assert np.array_equal(value, getattr(steps, name)), name
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_worked_example_shows_every_value(lang):
+    steps = explain([0, 0], GROUP, LABELS, 3, lang=lang)
+    assert str(steps) == repr(steps)
+    for view in flat(steps), flat(" ".join(Page(steps._repr_html_()).texts)):
+        for values in [
+            "inX 0 0 ? 0 1 1.1 A 1 1 1 A 2 0 0 B 3 0 0.1 B",
+            "dataSetSize = 4",
+            "0 0 0 1 0 0 2 0 0 3 0 0",
+            "0 -1 -1.1 1 -1 -1 2 0 0 3 0 -0.1",
+            "0 1 1.21 1 1 1 2 0 0 3 0 0.01",
+            "sqDistances 0 2.21 1 2 2 0 3 0.01",
+            "distances 0 1.48660687 1 1.41421356 2 0 3 0.1",
+            "3 1 1.41421356 A <-",
+            "4 0 1.48660687 A sortedDistIndicies = [2, 3, 1, 0]",
+            "voteIlabels = [B, B, A]",
+            "1 B 0 + 1 = 1 2 B 1 + 1 = 2 3 A 0 + 1 = 1 classCount = {B: 2, A: 1}",
+            "sortedClassCount = [(B, 2), (A, 1)]",
+            "sortedClassCount[0][0] B",
+        ]:
+            assert values in view
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ([0, NAN], GROUP, LABELS, 3),
+        ([0], GROUP, LABELS, 3),
+        ([0], [], [], 1),
+        ([0], 5, ["A"], 1),
+        ([0], [1, 2], "AB", 1),
+        ([0], {(1,): 2}, "A", 1),
+        ([0, 0], [[1, 2], [1]], "AB", 1),
+        ([0], [["1"]], "A", 1),
+        ([0], [[INF]], "A", 1),
+        ([0], [[2**53 + 1]], "A", 1),
+        ([0], [[1e200]], "A", 1),
+        ([0], [[1e-200]], "A", 1),
+        ([0], [[1]], [NAN], 1),
+        ([0], [[1]], [[]], 1),
+        ([0, 0], GROUP, "AB", 1),
+        *[([0, 0], GROUP, LABELS, k) for k in (0, 5, 2.0, "3", True)],
+    ],
+)
+def test_bad_input_is_refused_as_classify0_refuses_it(arguments):
+    with pytest.raises((TypeError, ValueError)) as expected:
+        classify0(*arguments)
+    with pytest.raises(expected.type, match=f"^{re.escape(str(expected.value))}$"):
+        explain(*arguments)
+
+
+@pytest.mark.parametrize(
+    "options, error, message",
+    [
+        ({"lang": "fr"}, ValueError, "use 'en' or 'zh'"),
+        ({"lang": None}, TypeError, "lang is None"),
+        ({"columns": ["x"]}, ValueError, "1 names for 2 columns"),
+        ({"columns": "xy"}, TypeError, "one string"),
+        ({"columns": 2}, TypeError, "columns must be a list"),
+    ],
+)
+def test_bad_options(options, error, message):
+    with pytest.raises(error, match=message):
+        explain([0, 0], GROUP, LABELS, 3, **options)
+
+
+def test_iterators_arrays_and_frames():
+    np, pd = pytest.importorskip("numpy"), pytest.importorskip("pandas")
+    plain = str(explain([0, 0], GROUP, LABELS, 3, columns=["x", "y"]))
+    assert str(explain(iter([0, 0]), iter(GROUP), iter(LABELS), 3, columns=iter("xy"))) == plain
+    assert str(explain(np.zeros(2), np.array(GROUP), np.array(LABELS), 3, columns=[*"xy"])) == plain
+    frame = pd.DataFrame(GROUP, columns=["x", "y"], index=[9, 8, 7, 6])
+    assert str(explain([0, 0], frame, pd.Series(LABELS, index=frame.index), 3)) == plain
+
+
+def test_an_explanation_can_be_pickled():
+    steps = explain([0, 0], GROUP, LABELS, 3)
+    assert pickle.loads(pickle.dumps(steps)).html() == steps.html()
+
+
+def test_it_works_from_a_zip(tmp_path):
+    root = Path(__file__).parent.parent
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for path in (root / "pyknn").rglob("*.py"):
+            archive.write(path, path.relative_to(root))
+    script = (
+        "import sys; sys.path.insert(0, 'all.zip'); import pyknn; "
+        "print(len(pyknn.explain([0, 0], *pyknn.createDataSet(), 3).html()))"
+    )
+    printed = subprocess.check_output([sys.executable, "-I", "-S", "-c", script], cwd=tmp_path)
+    assert int(printed) == len(explain([0, 0], GROUP, LABELS, 3).html())
+
+
+# Notes
+
+
+@given(problems(most_rows=6, values=st.sampled_from([0, 1, -1])))
+def test_a_distance_tie_is_named_exactly_when_row_order_matters(problem):
+    steps = explain(*problem)
+    pairs = list(zip(steps.distances, steps.labels))
+    answers = set()
+    for order in itertools.permutations(pairs):
+        voters = [label for _, label in sorted(order, key=lambda pair: pair[0])[: steps.k]]
+        answers.add(max(voters, key=voters.count))
+    assert ("A tie in distance decided" in str(steps)) == (len(answers) > 1)
+
+
+@pytest.mark.parametrize(
+    "rows, labels, k, expected",
+    [
+        ([[1], [2], [3]], "AAB", 3, []),
+        ([[1], [-1], [3]], "AAB", 2, []),
+        ([[1], [-1]], "AB", 1, ["in another order, A would lose"]),
+        ([[0], [1], [2], [-2]], "AABC", 3, ["Rows 2, 3 tie for the last place"]),
+        ([[2], [1], [3]], "ABC", 2, ["B, A have 1 vote each. B wins"]),
+        ([[1], [-1]], "AB", 2, ["A would lose", "A wins"]),
+        ([[1, 10], [2, 50]], "AB", 1, ["column 1 makes up 99.9%"]),
+        ([[1e9, 1], [2, 2]], "AB", 1, ["column 0 makes up >99.9%"]),
+    ],
+)
+def test_notes(rows, labels, k, expected):
+    notes = explain([0] * len(rows[0]), rows, labels, k).html().split("<section>")[-1]
+    found = [flat(*Page(note).texts) for note in re.findall("<p>.*?</p>", notes)]
+    assert len(found) == len(expected)
+    assert all(words in note for words, note in zip(expected, found))
+
+
+def test_distances_that_print_alike_are_shown_in_full():
+    text = flat(explain([0.3], [[0.4], [0.2]], "AB", 1))
+    assert "1 1 0.09999999999999998 B <- votes 2 0 0.10000000000000003 A" in text
+    assert "last digits" in text and "A tie" not in text
+
+
+# Size
+
+
+@pytest.mark.parametrize("lang, k", [("en", 3), ("zh", 7), ("en", 1000), ("zh", 2000)])
+def test_a_large_table_is_cut_to_what_matters(lang, k):
+    rng = random.Random(0)
+    rows = [[rng.random() * (1e4 if j == 33 else 1) for j in range(40)] for _ in range(2000)]
+    labels = [f"类别 {i % 500} " * 9 for i in range(2000)]
+    steps = explain([0.5] * 40, rows, labels, k, lang=lang, columns=[f"c{j}" for j in range(40)])
+    text = str(steps)
+    assert len(text.splitlines()) < 160
+    assert max(map(width_of, text.splitlines())) <= 100
+    assert re.search(r"diffMat .* c33 .*\.\.\.", text)
+    for rank in (1, k, min(k + 1, 2000)):
+        assert f" {rank} {steps.sortedDistIndicies[rank - 1]} " in flat(text)
+
+
+WILD_TEXT = st.text(st.sampled_from("aW 近，<&\n\x1b\u0301\u202e\ud800"), max_size=40)
+WILD_NUMBERS = st.sampled_from([0, -1.2345678912e-100, 123456789012345, 1 / 3, 1e150])
+
+
+@given(problems(values=WILD_NUMBERS), st.sampled_from(["en", "zh"]), st.data())
+def test_lines_fit_and_hold_no_control_characters(problem, lang, data):
+    query, rows, _, k = problem
+    labels, columns = ([data.draw(WILD_TEXT) for _ in items] for items in (rows, query))
+    steps = explain(query, rows, labels, k, lang=lang, columns=columns)
+    assert max(map(width_of, str(steps).split("\n"))) <= 100
+    assert not re.search("[\x1b\u202e\ud800]", str(steps) + steps.html())
+
+
+def test_chinese_tables_line_up():
+    steps = explain(
+        [0, 0], GROUP, ["甲", "甲", "乙类", "乙类"], 3, lang="zh", columns=["长度", "w"]
+    )
+    assert str(steps).splitlines()[1:5] == [
+        "    行号  长度    w  标签",
+        "     inX     0    0  ?",
+        "       0     1  1.1  甲",
+        "       1     1    1  甲",
+    ]
+
+
+def test_chinese_wraps_without_spaces_but_keeps_its_punctuation():
+    assert wrap("一二三，四 five six", 6) == ["一二", "三，四", "five", "six"]
+
+
+@pytest.mark.parametrize(
+    "rows", [[[0]] * 250_001, [range(100_001)], [[0] * 1000] * 5001, [range(10**12)]]
+)
+def test_too_much_data_is_refused_before_anything_else_is_read(rows):
+    with pytest.raises(ValueError, match="too much to show.*5,000,000 values"):
+        explain(None, rows, None, None)
+
+
+def test_endless_rows_and_vast_arrays_are_refused(monkeypatch):
+    np = pytest.importorskip("numpy")
+    monkeypatch.setattr(limits, "MAX_ROWS", 10)
+    assert explain([0], [[0]] * 10, "A" * 10, 1).label == "A"
+    for rows in itertools.repeat([0]), np.broadcast_to(0.0, (10**6, 10**6)):
+        with pytest.raises(ValueError, match="too much to show"):
+            explain([0], rows, "A", 1)
+
+
+def test_the_books_digits_are_well_within_the_limits():
+    assert 2 * 1934 * 1024 < limits.MAX_VALUES
+
+
+# Words
+
+
+def test_both_languages_fill_in_the_same_blanks():
+    for key, texts in wording.WORDS.items():
+        en, zh = ({name for _, name, _, _ in string.Formatter().parse(t) if name} for t in texts)
+        assert en == zh, key
+        assert key == "lang" or not texts[1].isascii(), key
+
+
+@pytest.mark.parametrize(
+    "label", ["<script>x()</script>", '"><img src=x>', "]]>&amp;{k}", "\x1b[2J\n\x00", "\u202eab"]
+)
+def test_users_text_stays_text(label):
+    steps = explain([0, 0], GROUP, ["A", "A", label, label], 3, columns=[label, "y"])
+    shown = label if label.isprintable() else ascii(label)[1:-1]
+    tame = Page(explain([0, 0], GROUP, LABELS, 3).html())
+    page = Page(steps.html())
+    assert (page.tags, page.attributes) == (tame.tags, tame.attributes)
+    for view in str(steps), "".join(page.texts), "".join(Page(steps.svg()).texts):
+        assert f"Answer: {shown}, with" in view
+
+
+def test_the_page_needs_no_other_file():
+    steps = explain([0, 0], GROUP, LABELS, 3, lang="zh")
+    page = Page(steps.html())
+    assert not {"src", "href", "id"} & page.attributes and "script" not in page.tags
+    assert steps._repr_html_() in steps.html() and steps.svg() in steps._repr_html_()
+    assert 'charset="utf-8"' in steps.html() and "url(" not in steps.html()
+
+
+@pytest.mark.parametrize(
+    "values, expected",
+    [
+        ([1, "1", "A"], ["1", "'1'", "'A'"]),
+        (["", "A"], ["''", "'A'"]),
+        (["a", "a ", "a\u200b"], ["'a'", "'a '", "'a\\u200b'"]),
+        (["\n", "\\n"], ["'\\n'", "'\\\\n'"]),
+        (["x", "x"], ["x #0", "x #1"]),
+        (["a" * 30 + end for end in "12"], ["a" * 11 + "..." + "a" * 9 + end for end in "12"]),
+    ],
+)
+def test_names_are_told_apart(values, expected):
+    assert distinct_names(values) == expected
+
+
+def test_1_and_the_text_1_are_two_labels_in_every_view():
+    steps = explain([0], [[0], [1], [2]], ["1", 1, 1], 3)
+    assert "classCount = {'1': 1, 1: 2}" in str(steps)
+    assert {"'1' (1 vote)", "1 (2 votes)"} <= set(Page(steps.html()).texts)
+
+
+def test_of_equal_labels_the_nearest_is_named():
+    assert "Answer: 1.0," in str(explain([0], [[5], [1]], [1, 1.0], 2))
