@@ -5,6 +5,7 @@ import math
 import pickle
 import random
 import re
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -114,7 +115,8 @@ def test_a_crowd_gets_a_close_up_in_which_the_circle_holds_just_the_neighbours()
     assert len(leaders) == 7
 
 
-EXTREMES = [0, 0, 1, 1, 0.1, 5e-324, 1e-150, 1e15, 1e15 + 1, 1e150, 1.7e308, -1.7e308]
+LARGEST = sys.float_info.max
+EXTREMES = [0, 0, 1, 1, 0.1, 5e-324, 1e-150, 1e15, 1e15 + 1, 1e150, LARGEST, -LARGEST]
 
 
 @settings(max_examples=60)
@@ -135,6 +137,12 @@ def test_everything_stays_in_its_panel_and_ranks_never_overlap(width, values, da
     assert all(0 < n < side for at in badges + [at for _, at in plot.marks()] for n in at)
     assert all(math.dist(a, b) >= 18 for a, b in itertools.combinations(badges, 2))
     assert len(Plot(picture, 0).marks()) == len(rows)
+
+
+def test_the_largest_float_can_be_drawn():
+    rows = [[LARGEST, 0, 0], [LARGEST, 1, 0], [LARGEST, 2, 0], [0, 0, 0]]
+    picture = explain(rows[0], rows, "AAAB", 2).svg()
+    assert len(Plot(picture, 0).marks()) == 4 and not re.search(r"\b(nan|inf)\b", picture)
 
 
 def test_more_columns_are_named_and_lose_the_circle():

@@ -14,6 +14,7 @@ from .limits import MAX_POINTS
 from .names import wrap
 from .svg import GRID, INK, MUTED, PAPER, RULE, Point, element, text, text_width
 
+LARGEST = sys.float_info.max
 MARGIN, LINE = 22, 20
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 TICK = {"font_size": 11, "fill": MUTED}
@@ -30,7 +31,7 @@ class Span(NamedTuple):
         return (value / self.half - self.middle / self.half + 1) / 2
 
     def value(self, share: float) -> float:
-        return self.middle + (2 * share - 1) * self.half
+        return max(-LARGEST, min(self.middle + (2 * share - 1) * self.half, LARGEST))
 
     def ticks(self) -> list[tuple[float, str]]:
         """(share, text) of a few round values."""
@@ -54,7 +55,7 @@ def spans_around(points: Sequence[Point], equal: bool) -> list[Span]:
 def roomy_half(spans: list[Span]) -> float:
     half = 1.09 * max(span.half for span in spans) or 1.0
     finest = max(1e-300, *(abs(span.middle) * 1e-12 for span in spans))  # Floats run out below it.
-    return min(max(half, finest), sys.float_info.max)
+    return min(max(half, finest), LARGEST)
 
 
 class Panel:

@@ -52,18 +52,22 @@ def telling_axes(run: Run) -> list[int]:
     classes: dict[Any, list[list[float]]] = {}
     for i in rows:
         classes.setdefault(run.labels[i], []).append(run.dataSet[i])
-    # With one class there is nothing to tell apart, so show where its rows differ.
-    groups = list(classes.values()) if len(classes) > 1 else [[run.dataSet[i]] for i in rows]
-    means = [
-        [math.fsum(x / len(group) for x in column) for column in zip(*group)] for group in groups
-    ]
-    spreads = list(map(spread_of, zip(*means)))
+    means = [mean_row(group) for group in classes.values()]
+    if len(means) == 1:  # There is nothing to tell apart, so show where the rows differ.
+        means = [run.dataSet[i] for i in rows]
+    spreads = [moments(column)[1] for column in zip(*means)]
     return sorted(sorted(columns, key=lambda j: -spreads[j])[:2])
 
 
-def spread_of(values: Sequence[float]) -> float:
-    largest = max(map(abs, values)) or 1.0  # Keeps squares finite.
-    return mean_and_deviation([x / largest for x in values])[1] * largest
+def mean_row(rows: list[list[float]]) -> list[float]:
+    return [moments(column)[0] for column in zip(*rows)]
+
+
+def moments(values: Sequence[float]) -> tuple[float, float]:
+    """The mean and the deviation, even of values whose sum or squares would overflow."""
+    largest = max(map(abs, values)) or 1.0
+    mean, deviation = mean_and_deviation([x / largest for x in values])
+    return mean * largest, deviation * largest
 
 
 class Scatter:
@@ -155,7 +159,7 @@ class Scatter:
         run, notes = self.run, []
         if not self.has_circle:
             notes.append(self.say("two columns", columns=self.names.count(len(run.inX), "column")))
-        spreads = list(map(spread_of, zip(*self.points)))
+        spreads = [moments(column)[1] for column in zip(*self.points)]
         if 0 < min(spreads) < max(spreads) / 20:
             notes.append(self.say("flat", column=self.axes[spreads.index(min(spreads))]))
         if run.k > MAX_RANKS:
