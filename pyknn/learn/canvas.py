@@ -24,20 +24,20 @@ class Span(NamedTuple):
     """A stretch of one axis. Unlike its ends or its length, these two cannot overflow."""
 
     middle: float
-    half: float
+    quarter: float  # Of its length.
 
     def share(self, value: float) -> float:
         """0 at the low end and 1 at the high end."""
-        return (value / self.half - self.middle / self.half + 1) / 2
+        return (value / self.quarter - self.middle / self.quarter + 2) / 4
 
     def value(self, share: float) -> float:
-        return max(-LARGEST, min(self.middle + (2 * share - 1) * self.half, LARGEST))
+        return max(-LARGEST, min(self.middle + (4 * share - 2) * self.quarter, LARGEST))
 
     def ticks(self) -> list[tuple[float, str]]:
         """(share, text) of a few round values."""
-        power = 10.0 ** math.floor(math.log10(self.half / 4))
-        step = next(m * power for m in (1, 2, 5, 10) if m * power >= self.half / 4)
-        middle, half = self.middle / step, self.half / step
+        power = 10.0 ** math.floor(math.log10(self.quarter / 2))
+        step = next(m * power for m in (1, 2, 5, 10) if m * power >= self.quarter / 2)
+        middle, half = self.middle / step, self.quarter / step * 2
         counts = range(math.ceil(middle - half), math.floor(middle + half) + 1)
         digits = max(7, len(str(counts[0])) + 1)
         values = [n * step for n in counts if math.isfinite(n * step)]
@@ -47,15 +47,15 @@ class Span(NamedTuple):
 def spans_around(points: Sequence[Point], equal: bool) -> list[Span]:
     """The x and y spans that hold the points with a margin."""
     ends = [(min(values) / 2, max(values) / 2) for values in zip(*points)]
-    spans = [Span(low + high, high - low) for low, high in ends]
+    spans = [Span(low + high, high / 2 - low / 2) for low, high in ends]
     groups = [spans, spans] if equal else [[span] for span in spans]
-    return [Span(span.middle, roomy_half(group)) for span, group in zip(spans, groups)]
+    return [Span(span.middle, roomy_quarter(group)) for span, group in zip(spans, groups)]
 
 
-def roomy_half(spans: list[Span]) -> float:
-    half = 1.09 * max(span.half for span in spans) or 1.0
+def roomy_quarter(spans: list[Span]) -> float:
+    quarter = 1.09 * max(span.quarter for span in spans) or 0.5
     finest = max(1e-300, *(abs(span.middle) * 1e-12 for span in spans))  # Floats run out below it.
-    return min(max(half, finest), LARGEST)
+    return max(quarter, finest)
 
 
 class Panel:

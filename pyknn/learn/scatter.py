@@ -10,7 +10,7 @@ from typing import Any
 from ..scaling import mean_and_deviation
 from ..textbook import items_of
 from . import svg
-from .canvas import Card, Panel, marker_size, spans_around, thinned
+from .canvas import Card, Panel, Span, marker_size, spans_around, thinned
 from .limits import MAX_CLASSES, MAX_POINTS
 from .names import Names
 from .run import Run
@@ -90,8 +90,8 @@ class Scatter:
         reach = max(math.dist(self.query, self.points[i]) for i in self.run.neighbours)
         around = [(x - reach, y - reach), (x + reach, y + reach)]
         whole = spans_around(self.points + (around if self.has_circle else [(x, y)]), equal=True)
-        close = [span._replace(half=span.half * 1.15) for span in spans_around(around, equal=True)]
-        if not reach or close[0].half > whole[0].half / 2.5:
+        close = [Span(middle, quarter * 1.15) for middle, quarter in spans_around(around, True)]
+        if not reach or close[0].quarter > whole[0].quarter / 2.5:
             return [self.with_ranks(Panel(whole, ONE_PANEL, self.axes))]
         close_up = Panel(close, TWO_PANELS, self.axes, self.say("close-up"))
         corners = [close_up.point((0, 0)), close_up.point(TWO_PANELS)]
@@ -111,7 +111,7 @@ class Scatter:
     def with_ranks(self, panel: Panel) -> Panel:
         centre, ranked = panel.pixel(self.query), [panel.pixel(self.points[i]) for i in self.ranked]
         if self.has_circle:
-            radius = self.run.radius / panel.x.half * panel.width / 2
+            radius = self.run.radius / panel.x.quarter * panel.width / 4
             panel.parts.append(svg.circle(centre, radius, **CIRCLE))
         others = self.draw_rows(panel, set(self.run.neighbours))
         voters = [*self.ranked, *thinned(self.run.neighbours[MAX_RANKS:])]
