@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from sklearn import datasets as bundled
 
-DATA = Path(os.environ["PYKNN_DATA"]) if os.environ.get("PYKNN_DATA") else None
+DATA = Path(os.environ["PYKNN_DATA"]).resolve() if os.environ.get("PYKNN_DATA") else None
 QUERIES = 100
 
 
@@ -118,3 +118,11 @@ AWKWARD = {
     "k=100": (lambda w: hold_out(noise("normal", 5100, w)), 100),
     "ten rows": (ten_rows, 3),
 }
+
+
+def groups():
+    return [REAL, BUNDLED] if DATA else [BUNDLED]
+
+
+def main_sets():
+    return groups()[0]

@@ -114,6 +114,7 @@ def test_renaming_labels_renames_the_answer_and_changes_no_input(classify, probl
         lambda rows: np.array(rows, dtype=np.uint8),
         lambda rows: np.array(rows, dtype=np.float16),
         lambda rows: np.array(rows, dtype=object),
+        lambda rows: np.array(rows).view(np.matrix),
         lambda rows: pd.DataFrame(rows, columns=["x"], dtype=np.uint8),
     ],
 )
@@ -133,6 +134,12 @@ GOOD = {"query": [0, 0], "rows": [[5, 5], [1, 1]], "labels": "ab", "k": 1}
         ({"rows": [[5, -math.inf], [1, 0]]}, ValueError, "row 0, column 1: -inf"),
         ({"rows": [[5, 5], [1, "2"]]}, ValueError, "row 1, column 1: '2' is text; convert"),
         ({"rows": [[5, 5], [1, b"2"]]}, ValueError, "row 1, column 1: b'2' is text"),
+        ({"rows": [[5, 5], [1, bytearray(b"2")]]}, ValueError, "is text"),
+        ({"rows": [[5, 5], [1, "x" * 99]]}, ValueError, ": '" + "x" * 39 + " is text"),
+        ({"rows": [[5, 5], [1, [0] * 99]]}, TypeError, ": [" + "0, " * 13 + " is not"),
+        ({"labels": ["a", [0] * 99]}, TypeError, ": [" + "0, " * 13 + " cannot"),
+        ({"k": "x" * 99}, TypeError, "k is '" + "x" * 39 + ";"),
+        ({"labels": ["a", pd.NA]}, TypeError, "row 1: <NA> cannot be a label"),
         ({"rows": [[5, 5], [1, None]]}, TypeError, "row 1, column 1: None is not a real"),
         ({"rows": [[5, 5], [1, np.complex64(1j)]]}, TypeError, "row 1, column 1"),
         ({"rows": [[5, 5], [1, 2**53 + 1]]}, ValueError, "row 1, column 1: a 64-bit float cannot"),
@@ -181,10 +188,21 @@ def test_bad_input_is_refused_by_name(classify, change, error, words):
         [[5, 5], [2**-511, 0]],
         [[2**60, 0], [2**53, 0]],
         [[5, 5], [-0.0, False]],
+        [[2**60 + Fraction(1, 2), 0], [2**52 + Fraction(3, 4), 0]],  # Only integers must be exact.
     ],
 )
 def test_extremes_that_spoil_nothing(classify, rows):
     assert classify([0, 0], rows, "ab", 1) == "b"
+
+
+def test_a_tied_vote_does_not_lean_on_the_order_of_a_dict(monkeypatch):
+    monkeypatch.setattr(textbook, "count_votes", lambda _: {"a": 1, "z": 1})
+    assert classify0([0], [[1], [4]], "za", 2) == "z"
+
+
+def test_steps_give_plain_python_values():
+    assert textbook.tile(np.array([1, 2]), (1, 2)) == [[1, 2, 1, 2]]
+    assert textbook.check_k(np.uint8(255), 300) + 1 == 256
 
 
 def test_autonorm_refuses_a_range_that_overflows():

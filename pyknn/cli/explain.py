@@ -9,6 +9,7 @@ from ..files import replace_file
 from ..tables.roles import Names, Roles, find_column
 from ..textbook import createDataSet, rescale
 from . import loading
+from .terminal import say
 
 
 def explain(args: Namespace) -> None:
@@ -19,8 +20,7 @@ def explain(args: Namespace) -> None:
         raise ValueError("give the row to explain, such as --point 1,2")
     else:
         table = loading.load_training(args)
-        rows, labels, roles = table.rows, table.labels, table.roles
-        columns = table.columns if roles.header else None
+        rows, labels, roles, columns = table.rows, table.labels, table.roles, table.columns
     axes = args.axes and find_axes(args.axes, roles)
     query = loading.parse_point(args.point or "0,0", len(rows[0]))
     query, *rows = scaled([query, *rows], loading.scale_of(args))
@@ -37,6 +37,7 @@ def explain(args: Namespace) -> None:
 def scaled(query_and_rows: list[list[float]], scale: str | None) -> list[list[float]]:
     if not scale:
         return query_and_rows
+    say(f"the values shown are after --scale {scale}")
     columns = list(zip(*query_and_rows[1:]))
     learnt = scaling.learn(scale, columns, scaling.extent_of(scale, columns, None))
     return [rescale(row, *learnt) for row in query_and_rows]

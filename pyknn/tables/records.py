@@ -29,17 +29,15 @@ def check_delimiter(delimiter: str) -> str:
 
 def guess_delimiter(lines: list[str]) -> str:
     """The delimiter that sets most numbers free. Spaces come last, as labels often hold them."""
-    starts = [line[:1000] for line in lines]
+    starts = [line[:1000] for line in lines] or [""]
 
     def numbers_freed(delimiter: str) -> int:
         rows = [line.split(delimiter) for line in starts if delimiter in line]
         return sum(is_number(cell.strip().strip('"')) for row in rows for cell in row)
 
-    best = max("\t;,|", key=numbers_freed)
-    freed = numbers_freed(best)
-    if not freed and not any(is_number(word) for line in starts for word in line.split()):
-        return max("\t;,|", key="".join(starts).count)
-    return best if freed > numbers_freed(SPACES) or 2 * freed >= len(lines) > 0 else SPACES
+    best = max("\t;,|", key=lambda delimiter: (numbers_freed(delimiter), delimiter in starts[-1]))
+    freed, by_spaces = numbers_freed(best), numbers_freed(SPACES)
+    return best if freed >= by_spaces or 2 * freed >= len(lines) else SPACES
 
 
 def split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:

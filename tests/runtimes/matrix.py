@@ -121,7 +121,8 @@ def through_mip():
         url = f"http://127.0.0.1:{server.server_port}/package.json"
         run(MICROPYTHON, "-m", "mip", "install", "--target", "lib", url)
         server.shutdown()
-    code = "import sys; sys.path[:] = ['lib']; from pyknn import *; print(classify0([0, 0], *createDataSet(), k=3))"
+    code = "import sys; sys.path[:] = ['lib']; from pyknn import *\n"
+    code += "print(classify0([0, 0], *createDataSet(), k=3))"
     return require("MicroPython: mip installs the textbook", run(MICROPYTHON, "-c", code) == b"B\n")
 
 
