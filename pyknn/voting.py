@@ -34,6 +34,8 @@ def tally(labels: list[Any], weights: list[float]) -> dict[Any, float]:
 
 def winner(labels: list[Any], weights: list[float], ranks: dict[Any, int] | None) -> Any:
     """The label with most weight. A tie goes to the lowest rank, or without ranks the nearest."""
+    if labels.count(labels[0]) == len(labels):
+        return labels[0]
     totals = tally(labels, weights)
     most = max(totals.values())
     tied = [label for label in labels if totals[label] == most]

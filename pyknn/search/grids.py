@@ -78,23 +78,23 @@ class BallGrid:
 
 def dot_subtracter(codes: list[int]) -> Callable[[int, list[int]], int]:
     """A function for start - sum(codes[j] * columns[j]), in as few big operations as it can."""
-    distinct = set(codes)
-    unit, top = math.gcd(*distinct), max(map(abs, distinct))
+    sizes = list(map(abs, codes))
+    distinct = set(sizes)
+    unit, top = math.gcd(*distinct), max(distinct)
     if top >= unit * len(codes):  # Too few columns share a code for the running sum to pay.
         factors = [-code for code in codes if code]
         return lambda start, columns: sum(map(mul, factors, compress(columns, codes)), start)
-    order = sorted(compress(range(len(codes)), codes), key=lambda j: -abs(codes[j]))
+    order = sorted(compress(range(len(codes)), codes), key=sizes.__getitem__, reverse=True)
 
     def subtract(start: int, columns: list[int]) -> int:
         # Counting down from the largest code, a column joins `running` at its own code and is
         # counted at each level from there on: one addition a column, and one a level.
         total, running, level = 0, 0, top
         for j in order:
-            code = codes[j]
-            while abs(code) < level:
+            while sizes[j] < level:
                 total += running
                 level -= unit
-            running = running + columns[j] if code > 0 else running - columns[j]
+            running = running + columns[j] if codes[j] > 0 else running - columns[j]
         total += running if level == unit else running * (level // unit)
         return start - (total if unit == 1 else total * unit)
 
