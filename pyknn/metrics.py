@@ -56,10 +56,14 @@ def cosine(a: Row, b: Row) -> float:
 
 def unit(row: Row, name: str) -> list[float]:
     """row / sqrt((row ** 2).sum())"""
+    check_angle(row, name)
     squares = add_up([x * x for x in row])
-    if not any(row):
-        raise ValueError(f"{name} is all zeros and has no angle; drop it or use another metric")
     if math.isinf(squares) or squares < math.ldexp(1.0, -1022):
         raise ValueError(f"{name}: its length overflows or underflows a 64-bit float; rescale it")
     length = math.sqrt(squares)
     return [x / length for x in row]
+
+
+def check_angle(row: Sequence[object], name: str) -> None:
+    if not any(row):
+        raise ValueError(f"{name} is all zeros and has no angle; drop it or use another metric")

@@ -17,7 +17,9 @@ METRICS = [{"metric": name} for name in ("euclidean", "manhattan", "chebyshev", 
 
 def tie_free(options, k):
     """The test rows whose k + 1 nearest distances all differ clearly."""
-    distances = theirs.NearestNeighbors(n_neighbors=k + 1, **options).fit(X[TRAIN]).kneighbors(X[TEST])[0]
+    distances = (
+        theirs.NearestNeighbors(n_neighbors=k + 1, **options).fit(X[TRAIN]).kneighbors(X[TEST])[0]
+    )
     keep = (np.diff(distances) > 1e-7 * distances[:, 1:]).all(axis=1)
     assert keep.sum() >= 20
     return X[TEST][keep]
@@ -46,17 +48,23 @@ def test_agrees_with_scikit_learn(options, weights):
 def test_hamming_agrees_where_ties_cannot_matter(weights):
     """Hamming distances always tie on real data, so let every row vote."""
     rows, shared = X[:60].round(), {"n_neighbors": 50, "metric": "hamming", "weights": weights}
-    ours, other = (m.KNeighborsClassifier(**shared).fit(rows[10:], y[10:60]) for m in (pyknn, theirs))
+    ours, other = (
+        m.KNeighborsClassifier(**shared).fit(rows[10:], y[10:60]) for m in (pyknn, theirs)
+    )
     assert ours.kneighbors(rows)[0].tolist() == other.kneighbors(rows)[0].tolist()
     assert ours.predict_proba(rows) == pytest.approx(other.predict_proba(rows))
 
 
-@pytest.mark.parametrize(("scale", "scaler"), [("minmax", MinMaxScaler), ("standard", StandardScaler)])
+@pytest.mark.parametrize(
+    ("scale", "scaler"), [("minmax", MinMaxScaler), ("standard", StandardScaler)]
+)
 def test_scale_does_what_a_scaler_does(scale, scaler):
     ours = pyknn.NearestNeighbors(scale=scale).fit(X[TRAIN])
     fitted = scaler().fit(X[TRAIN])
     other = theirs.NearestNeighbors().fit(fitted.transform(X[TRAIN]))
-    assert ours.kneighbors(X[TEST])[0] == pytest.approx(other.kneighbors(fitted.transform(X[TEST]))[0])
+    assert ours.kneighbors(X[TEST])[0] == pytest.approx(
+        other.kneighbors(fitted.transform(X[TEST]))[0]
+    )
 
 
 def test_radius_neighbors():
@@ -71,11 +79,15 @@ def test_radius_neighbors():
         lambda model: clone(model).fit(X, y).score(X[TEST], y[TEST]),
         lambda model: cross_val_score(model, X, y, scoring="roc_auc", cv=2),
         lambda model: cross_val_predict(model, X, y, method="predict_proba", cv=2),
-        lambda model: GridSearchCV(
-            make_pipeline(StandardScaler(), model),
-            {"kneighborsclassifier__n_neighbors": np.array([1, 7])},
-            cv=2,
-        ).fit(X, y).cv_results_["mean_test_score"],
+        lambda model: (
+            GridSearchCV(
+                make_pipeline(StandardScaler(), model),
+                {"kneighborsclassifier__n_neighbors": np.array([1, 7])},
+                cv=2,
+            )
+            .fit(X, y)
+            .cv_results_["mean_test_score"]
+        ),
     ],
     ids=["clone", "roc_auc", "cross_val_predict", "grid search over a pipeline"],
 )
@@ -94,13 +106,24 @@ EXPECTED_FAILURES = {
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "model",
-    [pyknn.KNeighborsClassifier(tie_break="smallest"), pyknn.KNeighborsRegressor(), pyknn.NearestNeighbors()],
+    [
+        pyknn.KNeighborsClassifier(tie_break="smallest"),
+        pyknn.KNeighborsRegressor(),
+        pyknn.NearestNeighbors(),
+    ],
     ids=lambda model: type(model).__name__,
 )
 def test_check_estimator(model):
     results = check_estimator(model, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
-    print(len(results), [(r["check_name"],r["status"], str(r["exception"])[:500]) for r in results if r["status"]!="passed"])
+    print(
+        len(results),
+        [
+            (r["check_name"], r["status"], str(r["exception"])[:500])
+            for r in results
+            if r["status"] != "passed"
+        ],
+    )
     assert failed.keys() <= EXPECTED_FAILURES.keys()
     if isinstance(model, pyknn.KNeighborsClassifier):
         assert failed.keys() == EXPECTED_FAILURES.keys()

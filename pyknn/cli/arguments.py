@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from typing import NoReturn
 
 from .. import __version__
@@ -96,6 +97,7 @@ def cases_options(parser: ArgumentParser) -> None:
 def check_options(parser: ArgumentParser) -> None:
     parser.add_argument("cases", metavar="CASES", help="a file as `pyknn cases` writes it")
     parser.add_argument("answers", metavar="ANSWERS", help="the answers, as JSON Lines")
+    encoding_option(parser.add_argument)
 
 
 def table_options(parser: ArgumentParser, nargs: str | None = None) -> None:
@@ -106,11 +108,15 @@ def table_options(parser: ArgumentParser, nargs: str | None = None) -> None:
     add("--label", metavar="COLUMN", default=..., help="the label column (default: the last)")
     add("--ignore", metavar="A,B", action="append", default=[], help="columns to leave out")
     add("--delimiter", help="one character, tab or space (default: found from the file)")
-    add("--encoding", default="utf-8", help="the files' encoding (default: utf-8)")
+    encoding_option(add)
     add(
         "--header", action=BooleanOptionalAction, help="whether TRAIN's first row names the columns"
     )
     add("--drop-missing", action="store_true", help="leave out rows with a missing value")
+
+
+def encoding_option(add: Callable[..., object]) -> None:
+    add("--encoding", default="utf-8", help="the files' encoding (default: utf-8)")
 
 
 def one_k_option(parser: ArgumentParser) -> None:

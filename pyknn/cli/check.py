@@ -14,7 +14,7 @@ def cases(args: Namespace) -> None:
 
 
 def check(args: Namespace) -> int:
-    count, faults = check_files(args.cases, args.answers)
+    count, faults = check_files(args.cases, args.answers, args.encoding)
     for fault in faults:
         print(printable(fault))
     print(

@@ -86,7 +86,7 @@ class Index:
         """The labels of `nearest`, found without the deciding distance where it cannot matter."""
         pairs = self.shortlist(query, k, skip)
         found = [labels[index] for _, index in pairs]
-        if self._unspoilt(query, pairs) and (_all_same(found) or self._far_apart(pairs)):
+        if self._unspoilt(query, pairs) and (_all_same(found) or self.far_apart(pairs)):
             return found[:k]
         return [labels[i] for _, i in self._checked(query, self._decide(query, pairs)[:k])]
 
@@ -106,7 +106,7 @@ class Index:
             or all(rough > slack or tuple(self.rows[i]) == query for rough, i in pairs)
         )
 
-    def _far_apart(self, pairs: Pairs) -> bool:
+    def far_apart(self, pairs: Pairs) -> bool:
         """True if the rough distances are in an order that the deciding ones must share."""
         stretch, slack = self.measure.stretch, self.measure.slack
         beyond = -1.0

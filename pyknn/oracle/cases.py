@@ -1,0 +1,122 @@
+"""Cases and answers as JSON Lines, for a kNN in another language. docs/oracle.md has the format."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..files import name_of, read_lines
+from .battery import FAMILIES, Battery
+from .trial import Case
+
+FORMAT = 1
+MAX_LINE = 200_000_000  # characters; a line holds a whole data set
+CASE_KEYS = ("format", "id", "k", "data", "queries")
+CASE_DEFAULTS = {"metric": "euclidean", "precision": "float64", "ordered": True}
+
+Record = dict[str, Any]
+ById = dict[Any, tuple[str, Record]]  # id: (its file and line, the record)
+
+
+def battery_lines(metric: str, precision: str) -> Iterator[str]:
+    battery = Battery(metric, precision)
+    for family in FAMILIES:
+        for number, case in enumerate(battery.family(family), 1):
+            head = {"format": FORMAT, "id": f"{family}-{number}"}
+            rest = {"metric": metric, "precision": precision, "k": case.k}
+            record = {**head, **rest, "data": case.data, "queries": case.queries}
+            yield json.dumps(record, separators=(",", ":"))
+
+
+def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int, list[str]]:
+    """Return the number of cases, and a line for each that is answered wrongly."""
+    waiting: ById = {record["id"]: (place, record) for place, record in records(answers, encoding)}
+    count, faults = 0, []
+    for case_place, record in records(cases, encoding):
+        with at(case_place):
+            case = read_case(record)
+            if record["id"] not in waiting:
+                raise ValueError(f"{name_of(answers)} has no answer with the id {record['id']!r}")
+        place, answer = waiting.pop(record["id"])
+        with at(place):
+            indices, distances = read_answer(answer, len(case.queries))
+        with at(case_place):
+            wrong = [(i, v) for i, v in enumerate(case.verdicts(indices, distances)) if not v]
+        count += 1
+        if wrong:
+            more = f" (and {len(wrong) - 1} more)" if len(wrong) > 1 else ""
+            faults.append(f"{place}: {record['id']}, query {wrong[0][0]}{more}: {wrong[0][1]}")
+    if not count:
+        raise ValueError(f"{name_of(cases)} has no cases; write them with `pyknn cases`")
+    for place, answer in waiting.values():
+        raise ValueError(f"{place}: {name_of(cases)} has no case with the id {answer['id']!r}")
+    return count, faults
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        fault = f"{error.msg}; write one whole JSON object on each line"
+        raise ValueError(f"{place}, character {error.pos + 1}: {fault}") from None
+    except (RecursionError, TypeError, ValueError) as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def records(path: Any, encoding: str) -> Iterator[tuple[str, Record]]:
+    """Yield (place, object) for each line that is not blank. Each has an id of its own."""
+    lines: dict[Any, int] = {}
+    for number, line in enumerate(read_lines(path, encoding, MAX_LINE), 1):
+        if line.strip():
+            place = f"{name_of(path)}, line {number}"
+            with at(place):
+                record = json.loads(line)
+                if not isinstance(record, dict) or type(record.get("id")) not in (str, int):
+                    raise ValueError('give a JSON object whose "id" is text or an integer')
+                if lines.setdefault(record["id"], number) != number:
+                    raise ValueError(f"line {lines[record['id']]} has the same id; give each once")
+            yield place, record
+
+
+def read_case(record: Record) -> Case:
+    if record.get("format", FORMAT) != FORMAT:
+        stored = f"{record['format']!r:.40}"
+        raise ValueError(f"the format is {stored}, and this pyknn reads {FORMAT}; upgrade pyknn")
+    check_keys(record, CASE_KEYS, tuple(CASE_DEFAULTS))
+    options: Record = {key: record.get(key, default) for key, default in CASE_DEFAULTS.items()}
+    if not isinstance(options["ordered"], bool):
+        raise ValueError('"ordered" must be true or false')
+    return Case(table(record, "data"), table(record, "queries"), record["k"], **options)
+
+
+def read_answer(record: Record, queries: int) -> tuple[Any, Any]:
+    check_keys(record, ("id", "indices"), ("distances", *CASE_KEYS, *CASE_DEFAULTS))
+    indices = table(record, "indices", (int,))
+    distances = table(record, "distances") if "distances" in record else None
+    for key in ("indices", "distances"):
+        if key in record and len(record[key]) != queries:
+            raise ValueError(f'"{key}" has {len(record[key])} lists for {queries} queries')
+    return indices, distances
+
+
+def check_keys(record: Record, required: tuple[str, ...], optional: tuple[str, ...]) -> None:
+    """A misspelt key is refused, since what it holds would go unchecked."""
+    for key in required:
+        if key not in record:
+            raise ValueError(f'"{key}" is missing; each line needs {", ".join(required)}')
+    for key in record:
+        if key not in required + optional:
+            raise ValueError(f"{key!r:.40} is not a known key; correct it or leave it out")
+
+
+def table(record: Record, key: str, kinds: tuple[type, ...] = (int, float)) -> list[list[Any]]:
+    rows, what = record[key], "numbers" if float in kinds else "integers"
+    if not (isinstance(rows, list) and rows):
+        raise ValueError(f'"{key}" must be a list of one or more lists of {what}')
+    for i, row in enumerate(rows):
+        if not (isinstance(row, list) and set(map(type, row)).issubset(kinds)):
+            raise ValueError(f'"{key}", item {i}: give a list of {what}, not {row!r:.40}')
+    return rows

@@ -1,0 +1,105 @@
+"""Small kNN implementations with one bug each: name -> (search, words of the expected cause)."""
+
+import heapq
+import math
+
+import numpy as np
+
+
+def squares(X, q):
+    return ((X - q) ** 2).sum(axis=1)
+
+
+def by(distances=squares, pick=lambda d, k: d.argsort(kind="stable")[:k]):
+    def search(data, queries, k):
+        X = np.array(data)
+        with np.errstate(all="ignore"):
+            return [pick(distances(X, q), k) for q in np.array(queries)]
+
+    return search
+
+
+def skipping(unwanted):
+    """Rows that unwanted(distances) marks are put last."""
+    return by(pick=lambda d, k: np.where(unwanted(d), np.inf, d).argsort(kind="stable")[:k])
+
+
+def without_tail(block):
+    return skipping(lambda d: np.arange(len(d)) >= (len(d) // block * block or len(d)))
+
+
+def narrowed(dtype):
+    return by(lambda X, q: squares(X.astype(dtype), q.astype(dtype)))
+
+
+def tree(must_cross):
+    def visit(rows, query, k, best, axis):
+        if rows:
+            rows = sorted(rows, key=lambda row: row[1][axis])
+            half = len(rows) // 2
+            i, row = rows[half]
+            best[:] = heapq.nsmallest(k, [*best, (math.dist(row, query), i)])
+            gap = query[axis] - row[axis]
+            near, far = [rows[:half], rows[half + 1 :]][:: 1 if gap < 0 else -1]
+            visit(near, query, k, best, (axis + 1) % len(query))
+            if len(best) < k or must_cross(gap, best[-1][0]):
+                visit(far, query, k, best, (axis + 1) % len(query))
+        return [i for _, i in best]
+
+    return lambda data, queries, k: [visit([*enumerate(data)], q, k, [], 0) for q in queries]
+
+
+def stale_buffer(data, queries, k):
+    return by()(data, [queries[i % 256] for i in range(len(queries))], k)
+
+
+def zero_padded(data, queries, k):
+    return by()(data + [[0.0] * len(data[0])] * (-len(data) % 8), queries, k)
+
+
+def whole_numbers_wrap(X, q):
+    both = np.append(X, q)
+    is_bytes = (both == both.astype("u1")).all()
+    return squares(X.astype("u1"), q.astype("u1")) if is_bytes else squares(X, q)
+
+
+def crashes_on_all_rows(d, k):
+    found = d.argpartition(k)[:k]
+    return found[d[found].argsort()]
+
+
+BUGS = {
+    "dot product": (by(lambda X, q: (X * X).sum(1) - 2 * X @ q + q @ q), "cancellation"),
+    "float32": (narrowed("f4"), "narrower type"),
+    "float32 sums": (by(lambda X, q: np.sqrt(squares(X, q)).astype("f4")), "close distances"),
+    "14 digits": (by(lambda X, q: np.array([float(f"{d:.13e}") for d in squares(X, q)])), "close"),
+    "truncated": (by(lambda X, q: squares(np.trunc(X), np.trunc(q))), "small values"),
+    "epsilon": (by(lambda X, q: squares(X, q) + 1e-30), "small values"),
+    "finite infinity": (by(lambda X, q: squares(X, q).clip(max=1e300)), "large values"),
+    "bytes wrap": (by(whole_numbers_wrap), "formula"),
+    "abs too early": (by(lambda X, q: squares(abs(X), abs(q))), "negative values"),
+    "Manhattan": (by(lambda X, q: abs(X - q).sum(1)), "measures the manhattan"),
+    "last column": (by(lambda X, q: squares(X[:, :-1], q[:-1])), "column"),
+    "512 columns": (by(lambda X, q: squares(X[:, :512], q[:512])), "many columns"),
+    "exact match": (skipping(lambda d: d == 0), "distance zero"),
+    "first row": (skipping(lambda d: np.arange(len(d)) == 0), "skipped row"),
+    "tail of 64": (without_tail(64), "many rows"),
+    "tail of 512": (without_tail(512), "many rows"),
+    "byte indices": (by(pick=lambda d, k: d.argsort()[:k].astype("u1")), "many rows"),
+    "equal merged": (
+        by(pick=lambda d, k: np.unique(d, return_index=True)[1][:k]),
+        "equal ones merged",
+    ),
+    "index of value": (by(pick=lambda d, k: [list(d).index(x) for x in sorted(d)[:k]]), "by value"),
+    "unsorted": (by(pick=lambda d, k: sorted(d.argsort()[:k])), "not sorted"),
+    "from 1": (by(pick=lambda d, k: d.argsort()[:k] + 1), "count from 1"),
+    "k capped": (by(pick=lambda d, k: d.argsort()[: min(k, 128)]), "large k"),
+    "k = n": (by(pick=crashes_on_all_rows), "k to equal the number of rows"),
+    "distances": (by(pick=lambda d, k: np.sort(d)[:k]), "such as distances"),
+    "one answer": (lambda data, queries, k: by()(data, queries[:1], k), "for each query"),
+    "no result": (lambda data, queries, k: None, "for each query"),
+    "stale buffer": (stale_buffer, "several queries"),
+    "zero padding": (zero_padded, "padding"),
+    "no backtracking": (tree(lambda gap, worst: False), "skipped"),
+    "square against plain": (tree(lambda gap, worst: gap * gap <= worst), "skipped"),
+}
