@@ -50,9 +50,7 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from importlib import import_module
-
-    module = import_module("." + _HOMES[name], __name__)
+    module = __import__(_HOMES[name], globals(), level=1)  # Spares loading `importlib`.
     globals()[name] = module if name == "oracle" else getattr(module, name)
     return globals()[name]
 

@@ -28,7 +28,8 @@ def read_lines(path: Any, encoding: str = "utf-8", max_line: int = MAX_LINE) -> 
     try:
         with open_text(path, encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
-                check_line(line, f"{name}, line {number}", encoding, max_line)
+                if len(line) > max_line or "\0" in line or not line.isascii():
+                    check_line(line, f"{name}, line {number}", encoding, max_line)
                 yield line.lstrip("\ufeff") if number == 1 else line
     except LookupError:
         raise ValueError(f"{encoding!r} is not a known --encoding; try utf-8 or cp1252") from None
@@ -53,7 +54,7 @@ def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
 def check_line(line: str, place: str, encoding: str, max_line: int) -> None:
     if len(line) > max_line and line[-1] != "\n":
         raise ValueError(f"{place} is longer than the limit of {max_line:,} characters")
-    if "\0" in line or (not line.isascii() and line.encode(errors="replace").decode() != line):
+    if "\0" in line or line.encode(errors="replace").decode() != line:
         raise not_text(place, encoding)
 
 

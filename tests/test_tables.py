@@ -3,7 +3,7 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pyknn import file2matrix, img2vector, read_table
@@ -25,6 +25,12 @@ def save(tmp_path_factory):
         return folder / name
 
     return save
+
+
+TAB_RUNS_UNDER_A_TITLE = "\n".join(
+    "\t\t".join(map(str, row))
+    for row in [["On", 3, 5], NAMES, *([*row, y] for row, y in zip(ROWS, LABELS))]
+)
 
 
 @st.composite
@@ -51,6 +57,7 @@ def ways_to_save(draw):
 
 @settings(max_examples=5 * settings.default.max_examples)
 @given(ways_to_save(), st.booleans())
+@example((TAB_RUNS_UNDER_A_TITLE, True), False)
 def test_any_way_of_saving_gives_the_clean_result(save, way, zipped):
     text, has_header = way
     table = read_table(save(gzip.compress(text.encode()), "t.gz") if zipped else save(text))

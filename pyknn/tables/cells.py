@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 import math
-import re
 import unicodedata
 
 from ..textbook import check_number
 
 MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
-NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+\u2212]?\d+)?")
-GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")  # 1,234: thousands, or a decimal comma?
+SIGNS = "-+\u2212"
+NOT_DIGITS = str.maketrans("", "", SIGNS + ".,eE")
 
 
 def is_number(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell))
+    """Digits with a point or a comma, a sign and an exponent; `float` also takes nan and 1_000."""
+    if cell.replace(".", "", 1).isdecimal():
+        return True
+    if not cell.translate(NOT_DIGITS).isdecimal():
+        return False
+    try:
+        float(in_python_spelling(cell))
+    except ValueError:
+        return False
+    return "," not in cell or cell.partition(",")[2][:1].isdecimal()
+
+
+def in_python_spelling(cell: str) -> str:
+    return cell.replace(",", ".").replace("\u2212", "-")
+
+
+def may_be_thousands(cell: str) -> bool:
+    """True for a number like 1,234, whose comma need not be a decimal mark."""
+    whole, _, rest = cell.lstrip(SIGNS).partition(",")
+    return 0 < len(whole) <= 3 == len(rest) and whole[0] != "0" and rest.isdecimal()
 
 
 def is_missing(cell: str) -> bool:
@@ -27,7 +45,7 @@ def is_text(cell: str) -> bool:
 
 def to_number(cell: str) -> float:
     """The value of a cell that `is_number`."""
-    plain = cell.replace(",", ".").replace("\u2212", "-")
+    plain = in_python_spelling(cell)
     number = float(plain)
     if math.isinf(number):
         raise ValueError("the number is too large for a 64-bit float; rescale the column")
@@ -63,7 +81,7 @@ class DecimalMarks:
 
     def see_comma(self, cell: str, place: str) -> None:
         self.comma = self.comma or f"{place}: {quote(cell)}"
-        self.comma_is_sure = self.comma_is_sure or not GROUPED.fullmatch(cell)
+        self.comma_is_sure = self.comma_is_sure or not may_be_thousands(cell)
 
     def check(self) -> None:
         remedy = "save the file with one decimal mark and no thousands separators"

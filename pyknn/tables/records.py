@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
-import re
-from itertools import dropwhile
+from _csv import Error, reader  # The same as `csv` offers, without its slow import of `re`.
 
 from .cells import is_number
 
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 MAX_COLUMNS = 100_000
 SPACES = " "  # As a delimiter, it stands for any run of spaces and tabs.
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
-WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)')
+WORD = r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)'
 
 
 def check_delimiter(delimiter: str) -> str:
@@ -48,22 +46,25 @@ def split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
 
 
 def at_spaces(lines: Iterable[str]) -> Iterator[Record]:
+    import re
+
+    words_of = re.compile(WORD).findall
     for number, line in enumerate(lines, 1):
-        yield number, [bare or quoted.replace('""', '"') for quoted, bare in WORD.findall(line)]
+        yield number, [bare or quoted.replace('""', '"') for quoted, bare in words_of(line)]
 
 
 def at_delimiter(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
     try:
-        for cells in reader:
-            if reader.line_num > number and swallows_a_row(cells, delimiter):
+        for cells in rows:
+            if rows.line_num > number and swallows_a_row(cells, delimiter):
                 raise ValueError(
                     f"{name}, line {number}: a quote is not closed; close or remove it"
                 )
             yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
+            number = rows.line_num + 1
+    except Error as error:
         raise ValueError(f"{name}, line {number}: {error}; is a quote not closed?") from None
 
 
@@ -84,5 +85,8 @@ def merge_tab_runs(records: list[Record]) -> list[Record]:
     if not any("" in cells for _, cells in records):
         return records
     merged = [(number, list(filter(None, cells))) for number, cells in records]
-    widths = set(dropwhile(lambda width: width == 1, (len(cells) for _, cells in merged)))
-    return merged if len(widths) == 1 else records
+    widths = [len(cells) for _, cells in merged]
+    start = widths.index(widths[-1])
+    is_header = start < len(widths) - 1 and not any(map(is_number, merged[start][1]))
+    under_title = is_header or set(widths[:start]) <= {1}
+    return merged if under_title and len(set(widths[start:])) == 1 else records

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from .cells import is_number, is_text, normal, quote
 
 TYPE_CHECKING = False
@@ -11,8 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from .sheet import Sheet
-
-POSITION = re.compile(r"-?\d{1,9}")
 
 
 class Roles:
@@ -63,7 +59,7 @@ def training_roles(
     if not features:
         raise ValueError(f"{where}: no feature column is left; check --delimiter and --ignore")
     if header is None:
-        by_name = any(not POSITION.fullmatch(str(key)) for key in [*ignore, label or 0])
+        by_name = any(not is_position(str(key)) for key in [*ignore, label or 0])
         header = looks_like_header(sheet, features, by_name)
     for j in features if header else ():
         if not sheet.first[j]:
@@ -74,10 +70,14 @@ def training_roles(
     return Roles(sheet.first if header else None, sheet.width, features, label_at)
 
 
+def is_position(text: str) -> bool:
+    return text.removeprefix("-").isdecimal() and len(text) < 10
+
+
 def find_column(key: int | str, names: Names, width: int, option: str) -> int:
     """A column by its number (from 1; -1 is the last) or by its name."""
     text = str(key).strip()
-    if POSITION.fullmatch(text) and 0 < abs(int(text)) <= width:
+    if is_position(text) and 0 < abs(int(text)) <= width:
         return int(text) - 1 if int(text) > 0 else width + int(text)
     found = names.find(text)
     if len(found) != 1:
