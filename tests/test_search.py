@@ -85,6 +85,16 @@ def check_query(model, problem, query):
         assert found == ([every[0][:inside]], [every[1][:inside]])
 
 
+@pytest.mark.parametrize("width", [3, 40])
+def test_masses_of_duplicates_are_not_all_measured(width):
+    """Or leaving out each row in turn would take quadratic time."""
+    rows = [[i % 2] * width for i in range(2000)]
+    model = NearestNeighbors(2).fit(rows)
+    assert len(model._index().shortlist((0.0,) * width, 2)) == 2
+    assert model.kneighbors()[1][:4] == [[2, 4], [3, 5], [0, 4], [1, 5]]
+    assert model.radius_neighbors(rows[:1], 0)[1] == [list(range(0, 2000, 2))]
+
+
 @pytest.mark.parametrize("p", [0.5, 1.5, 3, 40])
 @settings(max_examples=25)
 @given(problems(100, WIDTHS[:6]))

@@ -85,8 +85,10 @@ class Trial:
         for probe in self.probes:
             found = Shortlist(self.measure, PROBE_K, math.inf)
             finished = searcher.search(probe, found)
+            # Where rough distances are exact, ties can be settled by index without measuring them.
+            needed = PROBE_K if self.measure.is_exact else len(found.pairs())
             # A search that gave up would have gone on to measure some times as many.
-            counts.append((found.offered - len(found.pairs())) * (1 if finished else 3))
+            counts.append((found.offered - needed) * (1 if finished else 3))
         return counts
 
     def tree_cost(self, spare_rows: list[int]) -> float:

@@ -27,16 +27,17 @@ class KDTree:
     """Small boxes, each searched by a scan. Best where rows vary along few directions."""
 
     def __init__(self, rows: list[Row], indices: Sequence[int], measure: Measure) -> None:
-        def make_leaf(box: list[int]) -> Scan:
+        def make_leaf(box: list[int]) -> Scan | Copies:
+            # The builder leaves a box this large only if all its rows are equal.
+            if len(box) > LEAF_ROWS and not measure.keeps_all_ties:
+                return Copies(rows[box[0]], box, measure)
             # Fresh copies lie side by side in memory, where a leaf is read twice as fast.
             for i in box:
                 rows[i] = copy_of(rows[i])
             return Scan([rows[i] for i in box], box, measure)
 
+        self.lows, self.highs = corners([rows[i] for i in indices])
         self.boxes = Boxes(rows, indices, measure, LEAF_ROWS, make_leaf)
-        own = [rows[i] for i in indices]
-        self.lows = tuple(min(map(itemgetter(j), own)) for j in range(len(own[0])))
-        self.highs = tuple(max(map(itemgetter(j), own)) for j in range(len(own[0])))
         self.diagonal = dist(self.lows, self.highs)
         # Rows cost twice as much in leaves as in one long scan, so give up on a query that has
         # opened about a quarter of the leaves.
@@ -44,9 +45,8 @@ class KDTree:
 
     def search(self, query: Row, found: Shortlist) -> bool:
         patience, corner = self.patience, query
-        if (
-            dist(query, self.lows) > self.diagonal
-        ):  # Far outside, the data's own box rules out most.
+        # For a query far outside, the data's own box rules out most leaves.
+        if dist(query, self.lows) > self.diagonal:
             corner = list(map(min, map(max, query, self.lows), self.highs))
         for leaf in self.boxes.near(query, corner, found):
             leaf.search(query, found)
@@ -54,6 +54,28 @@ class KDTree:
             if not patience:
                 return False
         return True
+
+
+class Copies:
+    """A leaf of equal rows. Ties go by index, so only the first k can be neighbours."""
+
+    def __init__(self, row: Row, indices: list[int], measure: Measure) -> None:
+        self.row = row
+        self.indices = sorted(indices)
+        self.rough = measure.rough
+
+    def search(self, query: Row, found: Shortlist) -> None:
+        indices = self.indices[: found.k or None]
+        found.add([self.rough(query, self.row)] * len(indices), indices)
+
+
+def corners(rows: list[Row]) -> Iterator[Row]:
+    """The lowest and the highest corner of the box around the rows."""
+    extremes = [
+        [(min(column), max(column)) for column in zip(*rows[start : start + 256])]
+        for start in range(0, len(rows), 256)  # So many stay in the processor's cache.
+    ]
+    return zip(*[(min(pairs)[0], max(map(itemgetter(1), pairs))) for pairs in zip(*extremes)])
 
 
 def copy_of(row: Row) -> Row:

@@ -44,6 +44,7 @@ class Measure:
             "minkowski": 2.0 ** (-1022 / self.p),
         }.get(self.name, 0.0)
         self.is_exact = self.name in ("chebyshev", "hamming", "callable")
+        self.keeps_all_ties = False  # If False, search may leave out a tied row that cannot win.
         self.stretch = 1.0 if self.is_exact else 1 + (width + 4) * 2.0**-50 / min(self.p, 1)
         self.slack = (width + 4) * self.to_rough(self.least)
         if self.name == "minkowski":  # `pow` is not exactly rounded, and 1 / p is rounded too.

@@ -8,7 +8,6 @@ so only the rows with the lowest scores need measuring.
 from __future__ import annotations
 
 from array import array
-from functools import partial
 from itertools import islice
 from math import inf
 
@@ -74,7 +73,10 @@ class Packed:
         self.rough = measure.rough
         # A row measured here costs as much as a few narrow rows in one long scan.
         self.patience = 64 + len(indices) * min(width, 128) // 512
-        make_block = partial(Block, rows, grid, size)
+
+        def make_block(box: Sequence[int]) -> Block:
+            return Block(rows, grid, size, box)
+
         self.boxes: Boxes | None = None
         if measure.name in TREE_METRICS:
             self.boxes = Boxes(rows, indices, measure, block_rows, make_block)
