@@ -50,11 +50,13 @@ def assert_same_answers(model, module, queries):
                 expected = outcome(ask, query)
                 assert outcome(getattr(standalone, name), query) == expected
                 assert outcome(module[name], query) == expected
+                with mock.patch.object(standalone, "math", None):  # MicroPython's way: no `dist`.
+                    assert outcome(getattr(standalone, name), query) == expected
 
 
 @settings(max_examples=settings.default.max_examples * 3 // 2)
 @given(
-    problems(30, [1, 2, 3, 9, 130], extreme=True),
+    problems(30, [1, 2, 3, 9, 17, 49, 130], extreme=True),
     OPTIONS,
     st.sampled_from(["nearest", "smallest", None]),
 )

@@ -5,6 +5,7 @@ Like the functions that it calls, it must run on MicroPython and in little memor
 
 from __future__ import annotations
 
+import math
 import struct
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator, Sequence
@@ -75,14 +76,22 @@ def nearest(row: Any) -> list[tuple[float, int, Any]]:
 
 
 def candidates(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
-    """Yield (index, record), but for records that their first columns already put behind `best`.
+    """Yield (index, record), but for records that a rough distance already puts behind `best`.
 
-    The running total has the distance's own terms in another order. STRETCH covers that.
+    A rough distance has the deciding one's terms, added in another order. STRETCH covers that.
     """
+    is_summed = METRIC in ("euclidean", "manhattan")
+    is_wide = WIDTH > (48 if SPANS else 16)  # On narrower rows, stopping early is quicker.
+    if hasattr(math, "dist") and (is_wide if is_summed else METRIC == "chebyshev"):
+        return by_builtins(query, best)  # MicroPython lacks them.
+    return by_first_columns(query, best) if is_summed else enumerate(records())
+
+
+def by_first_columns(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
+    """Add up the terms one by one, and drop the record once the total is too large."""
     squared = METRIC == "euclidean"
-    summed = squared or METRIC == "manhattan"
     spans = [span or float("inf") for span in SPANS] or [1.0] * WIDTH
-    columns = list(zip(range(WIDTH), OFFSETS or [0.0] * WIDTH, spans, query)) if summed else []
+    columns = list(zip(range(WIDTH), OFFSETS or [0.0] * WIDTH, spans, query))
     limit = float("inf")
     for i, record in enumerate(records()):
         total = 0.0
@@ -95,6 +104,30 @@ def candidates(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]
             yield i, record
             if len(best) == K:
                 limit = best[-1][0] * (best[-1][0] if squared else 1.0) * STRETCH
+
+
+def by_builtins(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
+    """The offsets move to the query's side, which saves subtracting them from every record.
+
+    That adds a few roundings of numbers as large as the query, the shifts and the distance itself.
+    `fuzz` allows for 32.
+    """
+    from operator import add, sub, truediv
+
+    spans = [span or math.inf for span in SPANS]
+    shifts = list(map(truediv, OFFSETS, spans)) or [0.0] * WIDTH
+    point = tuple(map(add, query, shifts))
+    fuzz = 2.0**-48 if spans else 0.0
+    slack = fuzz and fuzz * sum(map(abs, query + shifts)) + 1e-300
+    fold = sum if METRIC == "manhattan" else max
+    for i, record in enumerate(records()):
+        row = map(truediv, record, spans) if spans else record[:WIDTH]
+        if METRIC == "euclidean":
+            rough = math.dist(point, tuple(row))
+        else:
+            rough = fold(map(abs, map(sub, point, row)))
+        if len(best) < K or rough < best[-1][0] * (STRETCH + fuzz) + slack:
+            yield i, record
 
 
 def records() -> Iterator[Any]:
