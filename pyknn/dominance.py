@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import fsum
 
 from .scaling import mean_and_deviation
 
@@ -25,5 +26,5 @@ def dominant_column(rows: Sequence[Sequence[float]]) -> tuple[int, float] | None
         variances.append(deviation * deviation if min(column) < max(column) else 0.0)
     if sum(map(bool, variances)) < 2:  # With nothing to drown out, scaling changes nothing.
         return None
-    share = max(variances) / sum(variances)
+    share = max(variances) / fsum(variances)
     return (variances.index(max(variances)), share) if share >= DOMINANT_SHARE else None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..dominance import dominant_column
 from ..text import width_of
-from ..textbook import count_votes, tile
+from ..textbook import add_up, count_votes, tile
 from .names import Names, listing
 from .run import Run, row_order_decided, tied_for_last_place
 
@@ -178,7 +178,8 @@ class Trace:
 
     def telling_columns(self) -> list[int]:
         """The columns that add most to the distances of the rows shown, as many as fit."""
-        weights = [sum(column) for column in zip(*[self.run.sqDiffMat[i] for i in self.rows])]
+        squares = [self.run.sqDiffMat[i] for i in self.rows]
+        weights = [add_up(list(column)) for column in zip(*squares)]
         labels = [self.say("label"), *map(self.label_of, self.rows)]
         room, chosen = NUMBERS_WIDTH - max(map(width_of, labels)), []
         for j in sorted(range(len(weights)), key=lambda j: -weights[j]):
