@@ -81,6 +81,13 @@ def test_dating_leave_one_out(data, capsys):
     assert json.loads(capsys.readouterr().out)["best"] == {"k": 3, "scale": "minmax", "errors": 51}
 
 
+def test_how_often_the_tie_rule_matters(data):
+    rows, labels = file2matrix(data / "winequality-white.csv")
+    models = [KNeighborsClassifier(5, tie_break=rule) for rule in ("nearest", "smallest")]
+    guesses = [model.fit(rows[1000:], labels[1000:]).predict(rows[:1000]) for model in models]
+    assert sum(a != b for a, b in zip(*guesses)) == 107
+
+
 def test_digits(data, tmp_path):
     def read(folder):
         paths = sorted((tmp_path / folder).iterdir())
