@@ -181,6 +181,9 @@ class KNeighborsClassifier(Predictor):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows that are predicted right."""
         truths, guesses, weights = self._scored(X, y, sample_weight)
+        classes = self._fitted.ranks.keys()
+        if classes.isdisjoint(truths) and set(map(str, classes)) & set(map(str, truths)):
+            raise ValueError("y and the fitted labels differ in type, like 1 and '1'; convert one")
         return voting.weighted_mean(
             [1.0 if t == g else 0.0 for t, g in zip(truths, guesses)], weights
         )

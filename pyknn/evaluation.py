@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def leave_one_out(model: Predictor, X: Any, y: Any, ks: Iterable[int]) -> dict[int, float]:
+def leave_one_out(model: Predictor, X: Any, y: Any, ks: int | Iterable[int]) -> dict[int, float]:
     """Return the error for each k: a classifier's count of wrong rows, a regressor's mean
     squared error. The model lends its parameters and is not changed.
 
@@ -25,7 +25,7 @@ def leave_one_out(model: Predictor, X: Any, y: Any, ks: Iterable[int]) -> dict[i
         raise TypeError(f"model is a {type(model).__name__}; give a pyknn classifier or regressor")
     fitted = type(model)(**model.get_params()).fit(X, y)
     truths = fitted._state().labels
-    ks = [check_k(k, len(truths) - 1) for k in ks]
+    ks = [check_k(k, len(truths) - 1) for k in ([ks] if isinstance(ks, int) else ks)]
     if not ks:
         raise ValueError("ks is empty; give at least one k")
     by_k = zip(*held_out_predictions(fitted, ks))

@@ -47,7 +47,7 @@ def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
         import gzip
 
         return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape")
-    source = sys.stdin.fileno() if path == "-" else path
+    source = (sys.stdin.fileno() if sys.stdin else 0) if path == "-" else path
     return open(source, encoding=encoding, errors="surrogateescape", closefd=path != "-")
 
 
@@ -59,7 +59,10 @@ def check_line(line: str, place: str, encoding: str, max_line: int) -> None:
 
 
 def not_text(place: str, encoding: str) -> ValueError:
-    return ValueError(f"{place} is not {encoding} text; give --encoding, such as cp1252 or utf-16")
+    return ValueError(
+        f"{place} is not {encoding} text; give --encoding, such as cp1252 or utf-16, "
+        "or save a spreadsheet or an archive as plain text"
+    )
 
 
 def replace_file(path: str, text: str) -> None:

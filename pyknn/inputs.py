@@ -79,6 +79,8 @@ def as_plain_row(row: Any, name: str, names: list[Any] | None) -> list[Any]:
             f"{name} is one number, not a row. Reshape your data: "
             "[values] is one row, and [[value] for value in values] is one column"
         )
+    if names and set(getattr(row, "_fields", ())) == set(names):
+        row = row._asdict()
     if names and hasattr(row, "keys"):  # A dict, or one row of a DataFrame.
         own = names_among(list(row.keys()))
         if own:
@@ -88,7 +90,8 @@ def as_plain_row(row: Any, name: str, names: list[Any] | None) -> list[Any]:
 
 
 def column_names(X: Any) -> list[Any] | None:
-    return names_among(list(X.columns)) if hasattr(X, "columns") else None
+    fields = getattr(getattr(X, "dtype", None), "names", None)  # A NumPy array of records.
+    return names_among(list(getattr(X, "columns", fields or ())))
 
 
 def names_among(columns: list[Any]) -> list[Any] | None:

@@ -32,6 +32,7 @@ class View:
         """Where a row or a query stands among the indexed rows."""
         if self.scaling:
             row = rescale(row, *self.scaling)
+            name += ", once scaled,"
         return tuple(unit(row, name) if self.to_unit else row)
 
     def place_all(self, rows: Iterable[Row], first: int) -> Iterable[Row]:

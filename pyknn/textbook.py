@@ -206,6 +206,9 @@ def check_inputs(
 ) -> "tuple[Row, Matrix, list[Any], int]":
     """Return clean copies of classify0's arguments, or raise an error that names the fault."""
     rows = check_matrix(dataSet)
+    names = list(getattr(dataSet, "columns", ()))
+    if hasattr(inX, "keys") and len(inX) == len(set(names)) and set(inX.keys()) == set(names):
+        inX = [inX[name] for name in names]  # Where both have names, those count.
     query = check_row(inX, "the query", len(rows[0]))
     return query, rows, check_labels(labels, len(rows)), check_k(k, len(rows))
 
@@ -244,7 +247,7 @@ def check_number(value: "Any") -> float:
     except OverflowError:
         raise ValueError("the number is too large for a 64-bit float; rescale the column")
     except TypeError:
-        raise TypeError(f"{repr(value)[:40]} is not a real number; replace it or drop the row")
+        raise TypeError(f"{repr(value)[:40]} is not a real number; give flat rows of numbers")
     if not math.isfinite(number):
         raise ValueError(f"{number}: NaN and infinity have no distance; fill it or drop the row")
     if abs(number) >= 2.0**53 and int(value) != int(number):

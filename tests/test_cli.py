@@ -211,3 +211,23 @@ def test_ctrl_c_leaves_no_traceback():
         assert b"150 rows" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read()) == (130, b"")
+
+
+def test_what_would_mislead_is_named(pyknn):
+    with_ids = "".join(f"{i},{i % 3},{'ab'[i > 15]}\n" for i in range(30))
+    assert "column 1 counts the rows" in pyknn("evaluate t --scale minmax", t=with_ids).err
+    assert "counts the rows" not in pyknn("evaluate t --ignore -3,-3").err
+    assert "labels that t does not have: 'A'" in pyknn("evaluate t --test u", u="1,1,A\n").err
+
+
+def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
+    printed = pyknn("evaluate t --metric cosine", t="1,1,a\n2,3,a\n5,4,b\n6,7,b\n")
+    assert "minmax is not tried: t, line 1, once scaled, is all zeros" in printed.err
+    assert "--scale none" in printed.out
+    pyknn("evaluate t --metric cosine --scale minmax", status=2)
+
+
+def test_a_closed_standard_input():
+    command = [*COMMAND, "classify", "-", "--point", "1"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, preexec_fn=lambda: os.close(0))
+    assert done.returncode == 2 and done.stderr.count(b"\n") == 1

@@ -13,7 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import METRICS, problems
 
-from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, leave_one_out
+from pyknn import (
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    NearestNeighbors,
+    classify0,
+    leave_one_out,
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NARROW = [1, 2, 3, 9, 33]
@@ -329,3 +335,18 @@ def test_threads_share_a_model_even_while_it_rebuilds():
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(model.kneighbors, [rows[:40]] * 8))
     assert found == [NearestNeighbors(scale="standard").fit(rows).kneighbors(rows[:40])] * 8
+
+
+def test_every_kind_of_named_row_is_matched_by_name():
+    frame, labels = pd.DataFrame({"w": [1, 50], "h": [50, 1]}), ["tall", "wide"]
+    model, swapped = KNeighborsClassifier(1).fit(frame, labels), frame[["h", "w"]]
+    assert model.predict(list(swapped.itertuples(index=False))) == labels
+    assert model.predict(swapped.to_records(index=False)).tolist() == labels
+    assert classify0(swapped.iloc[0], frame, labels, 1) == "tall"
+
+
+def test_scoring_against_labels_of_another_type_is_refused():
+    model = KNeighborsClassifier(1).fit([[0], [5]], ["0", "1"])
+    with pytest.raises(ValueError, match="differ in type"):
+        model.score([[0], [5]], [0, 1])
+    assert model.score([[0], [5]], ["a", "b"]) == 0

@@ -116,15 +116,7 @@ EXPECTED_FAILURES = {
 def test_check_estimator(model):
     results = check_estimator(model, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
-    print(
-        len(results),
-        [
-            (r["check_name"], r["status"], str(r["exception"])[:500])
-            for r in results
-            if r["status"] != "passed"
-        ],
-    )
-    assert failed.keys() <= EXPECTED_FAILURES.keys()
+    assert failed.keys() <= EXPECTED_FAILURES.keys(), failed
     if isinstance(model, pyknn.KNeighborsClassifier):
         assert failed.keys() == EXPECTED_FAILURES.keys()
         assert sum(result["status"] == "passed" for result in results) >= 50

@@ -84,6 +84,11 @@ def test_any_way_of_saving_gives_the_clean_result(save, way, zipped):
         ("1,2\n3,4\n", {"label": None}, [[1, 2], [3, 4]], []),
         ("1;2,5\n3;4\n", {"regress": True}, [[1], [3]], [2.5, 4]),
         ("?,?,a\n1,2,b\n3,NA,c\n5,6,\n", {"drop_missing": True}, [[1, 2]], ["b"]),
+        ("Survey, Berlin, 3rd go\n\nw,h,kind\n1,2,a\n", {}, [[1, 2]], ["a"]),
+        ("1.200;0.5;a\n950;4;b\n", {}, [[1.2, 0.5], [950, 4]], ["a", "b"]),
+        ("1.200;5;a\n9.500;4;b\n", {}, [[1.2, 5], [9.5, 4]], ["a", "b"]),
+        ("0,1,2,3\n1,2,3,4\n", {}, [[0, 1, 2], [1, 2, 3]], ["3", "4"]),
+        ("0,1,2\n0.5,1.0,7\n", {"header": True}, [[0.5, 1]], ["7"]),
         ("1:a\n2:b\n", {"delimiter": ":"}, [[1], [2]], ["a", "b"]),
         ("1\ta,1\n2\tb,2\n", {"delimiter": "tab"}, [[1], [2]], ["a,1", "b,2"]),
         ("1,é\n".encode("cp1252"), {"encoding": "cp1252"}, [[1]], ["é"]),
@@ -122,6 +127,12 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*--header.*--no-header"),
         ("1,2,a\n3,4,b\n", {"label": "a"}, "line 1, column 1: .*--header"),
         ("0,1,target\n" + MANY, {}, "line 1: .*may be a header.*--header or --no-header"),
+        ("400,470,500,kind\n" + MANY.replace("\n", ",a\n"), {}, "line 1: .*may be a header"),
+        ("0,1,2\n0.5,1.0,7\n", {}, "line 1 may be a header of numbers"),
+        ("0,1,2,3\n9,9,9,1\n", {}, "line 1 may be a header of numbers"),
+        ("w kind\n1 5 a\n2 9 b\n3 4 a\n", {}, "line 1 may be a header with no name for the row"),
+        ("1 2 a\n3,4,b\n5,6,c\n7,8,c\n", {}, "line 1, column 2: the row has 1"),
+        ("1.200;5;a\n950;4;b\n", {}, "line 1, column 1: '1.200' may have a decimal or a thousands"),
         ("x,y\n1,a\n", {"header": False}, "line 1, column 1: 'x' is text"),
         (",x,y\n0,5,a\n1,6,b\n", {}, "line 1, column 1 has no name.*--ignore 1"),
         ("1,2,a\n", {"regress": True}, "line 1, column 3: 'a' is text.*--label"),
@@ -199,6 +210,12 @@ def test_queries_are_matched_to_the_training_columns(save, text):
         ("w,h,h\n2,49,3", False, "line 1: a column's name repeats"),
         ("2", False, "line 1 has 1 column.*give the 2 features"),
         ("9,2,49", False, "the extra column may be the label or an ignored one"),
+        ("9,2,", False, "line 1: an empty cell may be a missing value"),
+        ("9\t\t49", False, "line 1: an empty cell may be a missing value"),
+        ("0,1\n2.0,49.0", False, "line 1 may be a header of column numbers"),
+        (",0,1\n0,2.0,49.0", False, "line 1 may be a header of column numbers"),
+        ("h w\n49,2\n2,49", False, "line 1 names the columns but does not line up"),
+        ("2,49\n3,48\n4,x", False, "line 3, column 2: 'x' is text.*remove the column"),
         ("w,h\n2,49", True, "has no label column"),
     ],
 )
@@ -206,6 +223,15 @@ def test_queries_that_cannot_be_matched(save, text, labelled, message):
     training = read_table(save(TRAINING), ignore="id")
     with pytest.raises(ValueError, match=message):
         read_queries(save(text, "q.csv"), training, labelled=labelled)
+
+
+@pytest.mark.parametrize("regress", [False, True])
+def test_an_id_does_not_push_a_feature_into_the_labels_place(save, regress):
+    training = read_table(save("1,50,0\n50,1,1\n"), regress=regress)
+    with pytest.raises(ValueError, match="line 1, column 3 stands where the label does"):
+        read_queries(save("1,2,49\n2,3,48\n3,49,2", "q.csv"), training)
+    for text in ("2,49,1.0", "2,49,?", "2,49,"):
+        assert read_queries(save(text, "q.csv"), training).rows == [[2, 49]]
 
 
 def test_queries_for_a_table_without_names(save):

@@ -33,7 +33,7 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the flush at exit.
         return PIPE_CLOSED
     except OSError as error:
-        say(f"pyknn: {error.filename or 'output'}: {error.strerror}")
+        say(f"pyknn: {error.filename or 'input or output'}: {error.strerror}")
     except MemoryError:
         say("pyknn: out of memory; use fewer rows or columns")
     except ValueError as error:

@@ -41,7 +41,7 @@ def join_points(argv: list[str]) -> list[str]:
     """Write `--point -1,2` as `--point=-1,2`, or argparse would take -1,2 for an option."""
     joined: list[str] = []
     for word in argv:
-        if joined[-1:] == ["--point"]:
+        if joined[-1:] in (["--point"], ["--ignore"]) and not word.startswith("--"):
             joined[-1] += "=" + word
         else:
             joined.append(word)

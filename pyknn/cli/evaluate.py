@@ -9,8 +9,10 @@ from typing import Any
 
 from ..evaluation import error_of, held_out_predictions
 from ..tables import Table
+from ..tables.cells import quote
+from ..tables.table import some
 from . import loading
-from .terminal import print_table, with_progress
+from .terminal import print_table, say, with_progress
 
 Report = dict[str, Any]
 
@@ -48,7 +50,13 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
     results: list[Report] = []
     guesses = {}
     for scale in scales:
-        model = loading.fit(args, table, ks[0], scale)
+        try:
+            model = loading.fit(args, table, ks[0], scale)
+        except ValueError as error:
+            if not results:
+                raise
+            say(f"--scale {scale} is not tried: {error}")
+            continue
         task = f"leave-one-out, scale {scale or 'none'}"
         with loading.file_terms(table):
             by_row = with_progress(held_out_predictions(model, ks), len(table.rows), task)
@@ -67,6 +75,9 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
 
 
 def score(args: Namespace, table: Table, test: Table, best: Report) -> Report:
+    unknown = [] if args.regress else sorted(set(test.labels) - set(table.labels))
+    if unknown:
+        say(f"{test.name}: labels that {table.name} does not have: {some([*map(quote, unknown)])}")
     model = loading.fit(args, table, best["k"], best["scale"])
     places = loading.places_of(test)
     guesses = loading.answer_all(lambda row: model.predict([row])[0], test.rows, table, places)

@@ -49,7 +49,8 @@ def export(model: Neighbors, *, columns: Sequence[str] | None = None) -> str:
 
 def check_exportable(model: Neighbors) -> None:
     if not isinstance(model, Neighbors):
-        raise TypeError(f"model is a {type(model).__name__}; give a fitted pyknn estimator")
+        kind = f"{type(model).__module__}.{type(model).__name__}".removeprefix("builtins.")
+        raise TypeError(f"model is a {kind}; give a fitted pyknn estimator")
     used = {"metric": model._state().settings["metric"], "weights": getattr(model, "weights", None)}
     for name, value in used.items():
         if callable(value):
@@ -67,7 +68,7 @@ def search_values(model: Neighbors, columns: Sequence[str] | None) -> dict[str, 
     return {
         "K": str(check_k(model.n_neighbors, model.n_samples_fit_)),
         "WIDTH": str(space.width),
-        "COLUMNS": ascii([str(name) for name in names] if names else None),
+        "COLUMNS": ascii([n if type(n) is int else str(n) for n in names] if names else None),
         "METRIC": repr(measure.name),
         "DISTANCE": distance_of(measure),
         "LEAST, STRETCH": literals.floats([measure.least, measure.stretch]),

@@ -210,7 +210,8 @@ class Trace:
         return [*cells, GAP] if len(self.columns) < len(self.run.inX) else [*cells]
 
     def label_of(self, i: int) -> str:
-        return self.names.labels[self.run.labels[i]]
+        name: str = self.names.labels[self.run.labels[i]]
+        return name
 
 
 def answer(run: Run, names: Names) -> str:

@@ -174,7 +174,8 @@ class HashGrid:
             flags = (
                 (diff + almost) & lanes.signs for diff in map(xor, columns, lanes.spread(codes))
             )
-            return sum(flags) >> (lanes.bits - 1)
+            total: int = sum(flags)
+            return total >> (lanes.bits - 1)
 
         return count
 

@@ -7,7 +7,8 @@ get their roles, and the table turns cells into numbers.
 from __future__ import annotations
 
 from ..files import name_of, read_lines
-from .roles import Roles, query_roles, training_roles
+from .queries import query_roles
+from .roles import Roles, training_roles
 from .sheet import Sheet
 from .table import Table
 
@@ -63,12 +64,12 @@ def read_queries(
     if delimiter is None and training.marks.comma and len(training.columns) == 1:
         delimiter = training.delimiter  # Or a lone 1,5 would be two cells.
     sheet = Sheet(path, delimiter, encoding)
-    roles = query_roles(sheet, training.roles)
+    roles = query_roles(sheet, training)
     if not labelled:
         roles = Roles(roles.header, roles.width, roles.features, None)
     elif roles.label is None:
         raise ValueError(f"{sheet.name} has no label column like the training file's; add it")
-    return Table(sheet, roles, regress, drop_missing)
+    return Table(sheet, roles, regress, drop_missing, is_training=False)
 
 
 def file2matrix(filename: Any) -> tuple[list[list[float]], list[str]]:

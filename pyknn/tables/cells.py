@@ -19,7 +19,7 @@ def is_number(cell: str) -> bool:
     if not cell.translate(NOT_DIGITS).isdecimal():
         return False
     try:
-        float(in_python_spelling(cell))
+        to_float(cell)
     except ValueError:
         return False
     return "," not in cell or cell.partition(",")[2][:1].isdecimal()
@@ -29,9 +29,24 @@ def in_python_spelling(cell: str) -> str:
     return cell.replace(",", ".").replace("\u2212", "-")
 
 
-def may_be_thousands(cell: str) -> bool:
-    """True for a number like 1,234, whose comma need not be a decimal mark."""
-    whole, _, rest = cell.lstrip(SIGNS).partition(",")
+def to_float(cell: str) -> float:
+    """Roughly the value of a cell that `is_number`, for judging a layout. It refuses nothing."""
+    return float(in_python_spelling(cell))
+
+
+def counts_up(numbers: list[float]) -> bool:
+    """True for a run such as 4, 5, 6: row numbers, column numbers or ids."""
+    return len(numbers) > 2 and all(b - a == 1 for a, b in zip(numbers, numbers[1:]))
+
+
+def pieces(text: str) -> list[str]:
+    """The cells that the text would have under any of the usual delimiters."""
+    return text.translate(str.maketrans(",;|", "   ")).split()
+
+
+def may_be_thousands(cell: str, mark: str) -> bool:
+    """True for a number like 1,234 or 1.234, whose mark need not be a decimal one."""
+    whole, _, rest = cell.lstrip(SIGNS).partition(mark)
     return 0 < len(whole) <= 3 == len(rest) and whole[0] != "0" and rest.isdecimal()
 
 
@@ -78,10 +93,21 @@ class DecimalMarks:
         self.comma_is_sure = delimiter == ";"
         self.comma = ""  # Where the first number with a comma is, and what it says.
         self.point = False
+        # Where commas are decimal, as they may be between semicolons, 1.234 can be a thousand.
+        self.point_is_sure = delimiter != ";"
+        self.pointed: dict[int, str] = {}  # For a column, its first number with a point.
+        self.whole: set[int] = set()  # The columns that have a number without one.
+
+    def see_point(self, cell: str, column: int, place: str) -> None:
+        if "." in cell:
+            self.pointed.setdefault(column, f"{place}: {quote(cell)}")
+            self.point_is_sure = self.point_is_sure or not may_be_thousands(cell, ".")
+        else:
+            self.whole.add(column)
 
     def see_comma(self, cell: str, place: str) -> None:
         self.comma = self.comma or f"{place}: {quote(cell)}"
-        self.comma_is_sure = self.comma_is_sure or not may_be_thousands(cell)
+        self.comma_is_sure = self.comma_is_sure or not may_be_thousands(cell, ",")
 
     def check(self) -> None:
         remedy = "save the file with one decimal mark and no thousands separators"
@@ -89,3 +115,6 @@ class DecimalMarks:
             raise ValueError(f"{self.comma} has a comma, but other numbers have a point; {remedy}")
         if self.comma and not self.comma_is_sure:
             raise ValueError(f"{self.comma} may have a decimal or a thousands comma; {remedy}")
+        for column, first in self.pointed.items():
+            if column in self.whole and not self.point_is_sure:
+                raise ValueError(f"{first} may have a decimal or a thousands point; {remedy}")

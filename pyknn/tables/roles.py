@@ -61,6 +61,13 @@ def training_roles(
     if header is None:
         by_name = any(not is_position(str(key)) for key in [*ignore, label or 0])
         header = looks_like_header(sheet, features, by_name)
+        if sheet.has_numbered_header():
+            raise ValueError(f"{where} may be a header of numbers; give --header or --no-header")
+        if not header and sheet.has_short_header():
+            raise ValueError(
+                f"{sheet.name}, line {max(sheet.title)} may be a header with no name for the row "
+                "numbers; add one and give --ignore 1, or give --no-header"
+            )
     for j in features if header else ():
         if not sheet.first[j]:
             raise ValueError(
@@ -101,43 +108,3 @@ def looks_like_header(sheet: Sheet, features: Iterable[int], by_name: bool = Fal
             "numbers; give --header if it names the columns, or mend it and give --no-header"
         )
     return bool(text)
-
-
-def query_roles(sheet: Sheet, training: Roles) -> Roles:
-    """Match a second file's columns to the training file's: by name, or else by their count."""
-    wanted = [training.name_of(j) for j in training.features]
-    names = Names(sheet.first)
-    found = [names.find(name) for name in wanted]
-    where = f"{sheet.name}, line {sheet.first_line}"
-    if training.header == [normal(name) for name in sheet.first]:
-        return training
-    if training.header and all(found):
-        features = [columns[0] for columns in found]
-        if len(set(features)) < sum(map(len, found)):
-            raise ValueError(f"{where}: a column's name repeats; give each column its own")
-        label = [] if training.label is None else names.find(training.name_of(training.label))
-        others = [j for j in label if j not in features]
-        return Roles(sheet.first, sheet.width, features, others[0] if len(others) == 1 else None)
-    if training.header and looks_like_header(sheet, sheet.numeric or range(sheet.width)):
-        absent = quote(wanted[found.index([])])
-        raise ValueError(f"{where}: no column is named {absent}; use the training file's names")
-    features, label_at = by_position(sheet.width, training, where)
-    header = sheet.first if looks_like_header(sheet, features) else None
-    return Roles(header, sheet.width, features, label_at)
-
-
-def by_position(width: int, training: Roles, where: str) -> tuple[list[int], int | None]:
-    """(features, label) if the columns are the training file's, less the label or the ignored."""
-    every, label = set(range(training.width)), {training.label} - {None}
-    features = set(training.features)
-    readings = []
-    for kept in (features, features | label, every - label, every):
-        if len(kept) == width:
-            places = {j: place for place, j in enumerate(sorted(every & kept))}
-            label_at = None if training.label is None else places.get(training.label)
-            readings.append(([places[j] for j in training.features], label_at))
-    if not readings:
-        raise ValueError(f"{where} has {width} column(s); give the {len(features)} features")
-    if any(other != readings[0][0] for other, _ in readings):
-        raise ValueError(f"{where}: the extra column may be the label or an ignored one; remove it")
-    return readings[0]

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import chain, islice
 
 from ..files import name_of, read_lines
-from .cells import is_missing, is_number, is_text
+from .cells import counts_up, is_missing, is_number, is_text, pieces, to_float
 from .records import SPACES, check_delimiter, guess_delimiter, split
 
 TYPE_CHECKING = False
@@ -39,10 +39,15 @@ class Sheet:
         # Cells at the end that no row fills come from a trailing separator.
         self.width = max(filled_width(cells) for cells in rows if len(cells) == len(rows[typical]))
         self.numeric = numeric_columns(rows[typical:], self.width)
-        start = self._start(rows[:typical])
-        self.title = [number for number, _ in sample[:start]]
+        start = self._start(sample[:typical])
+        self.title = {number: " ".join(cells) for number, cells in sample[:start]}
         self._sample = sample[start:]
         self.first_line, self.first = self._fitted(sample[start])
+        # The first row with its empty cells: those after a trailing separator, or in a run of tabs.
+        self.as_written = sample[start][1]
+        if self.delimiter == "\t" and self.first_line <= len(top):
+            cells = top[self.first_line - 1].split("\t")
+            self.as_written = [cell.strip().strip('"').strip() for cell in cells]
 
     def records(self) -> Iterator[Record]:
         """Yield each record, the first too, with exactly `width` cells."""
@@ -50,6 +55,25 @@ class Sheet:
 
     def place(self, line: int, column: int) -> str:
         return f"{self.name}, line {line}, column {column + 1}"
+
+    def numbers_in(self, column: int) -> list[float]:
+        """The numbers at the top of a column."""
+        cells = (cell for _, row in self._sample for cell in row[column : column + 1])
+        return list(map(to_float, filter(is_number, cells)))
+
+    def has_numbered_header(self) -> bool:
+        """True if the first row is pandas's 0,1,2, and the second is of another kind."""
+        names = self.first[not self.first[0] :]  # The index column has no name.
+        if len(self._sample) < 2 or len(names) < 2 or names != list(map(str, range(len(names)))):
+            return False
+        second = list(filter(is_number, self._sample[1][1]))
+        is_unlike = len(names) > 3 and not counts_up(list(map(to_float, second)))
+        return is_unlike or all("." in cell for cell in second[-len(names) :][:-1])
+
+    def has_short_header(self) -> bool:
+        """True if the title has a word for each column but a first one of row numbers, as in R."""
+        words = self.title[max(self.title)].split() if self.title else []
+        return 0 < len(words) == self.width - 1 and counts_up(self.numbers_in(0))
 
     def _fitted(self, record: Record) -> Record:
         line, cells = record
@@ -65,12 +89,14 @@ class Sheet:
     def _fits(self, cells: list[str]) -> bool:
         return filled_width(cells) <= self.width <= len(cells)
 
-    def _start(self, above_data: list[list[str]]) -> int:
-        """How many of the rows above the data are a title."""
+    def _start(self, records: list[Record]) -> int:
+        """How many of the records above the data are a title."""
+        above_data = [cells for _, cells in records]
         headers = [i for i, cells in enumerate(above_data) if self._may_be_header(cells)]
         headers = [i for i in headers if not any(map(is_number, above_data[i]))] or headers[:1]
         if headers:  # Split at spaces, any sentence of the right length looks like a header.
-            return headers[-1 if self.delimiter == SPACES else 0]
+            after_gaps = [i for i in headers if not i or records[i][0] > records[i - 1][0] + 1]
+            return headers[-1] if self.delimiter == SPACES else max([headers[0], *after_gaps])
         others = (i for i, cells in enumerate(above_data) if not self._is_lone_title(cells))
         return next(others, len(above_data))
 
@@ -86,7 +112,9 @@ class Sheet:
         """With no header under it, a title must be something that no damaged row could be."""
         if self.delimiter == SPACES:
             return is_text(cells[0]) and not self._fits(cells) and not any(map(is_number, cells))
-        return is_text(cells[0]) and filled_width(cells) == 1
+        parts = pieces(cells[0])
+        is_row = len(parts) == self.width and all(is_number(parts[j]) for j in self.numeric)
+        return is_text(cells[0]) and filled_width(cells) == 1 and not is_row
 
 
 def top_lines(lines: Iterator[str]) -> list[str]:

@@ -27,10 +27,20 @@ class Table:
     `lines` has each row's line in the file, and `notes` says what was read and what was not.
     """
 
-    def __init__(self, sheet: Sheet, roles: Roles, regress: bool, drop_missing: bool) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        roles: Roles,
+        regress: bool,
+        drop_missing: bool,
+        is_training: bool = True,
+    ) -> None:
         self.name = sheet.name
         self.delimiter = sheet.delimiter
+        self.has_spare_separators = len(sheet.as_written) > sheet.width
         self.roles = roles
+        self.regress = regress
+        self.is_training = is_training
         self.columns = [roles.name_of(j) for j in roles.features]
         self.rows: list[list[float]] = []
         self.labels: list[Any] = []
@@ -63,13 +73,15 @@ class Table:
                 self.dropped.append(line)
                 continue
             self.marks.point = self.marks.point or "." in "".join(chosen)
+            for j in () if self.marks.point_is_sure else features:
+                self.marks.see_point(cells[j], j, sheet.place(line, j))
             self.rows.append(row)
             self.lines.append(line)
 
     def _number(self, sheet: Sheet, line: int, cells: list[str], j: int) -> float:
         cell = cells[j]
         if not is_number(cell):
-            raise self._not_a_number(sheet, line, cell, j)
+            raise self._not_a_number(sheet, line, cells, j)
         if "," in cell and not (self.marks.comma and self.marks.comma_is_sure):
             self.marks.see_comma(cell, sheet.place(line, j))
         self.marks.point = self.marks.point or "." in cell
@@ -78,17 +90,20 @@ class Table:
         except ValueError as error:
             raise ValueError(f"{sheet.place(line, j)}: {error}") from None
 
-    def _not_a_number(self, sheet: Sheet, line: int, cell: str, j: int) -> ValueError:
-        place = sheet.place(line, j)
+    def _not_a_number(self, sheet: Sheet, line: int, cells: list[str], j: int) -> ValueError:
+        cell, place = cells[j], sheet.place(line, j)
         if is_missing(cell):
-            remedy = (
-                "--drop-missing" if j in sheet.numeric else f"--ignore {j + 1} or --drop-missing"
-            )
+            may_ignore = self.is_training and j not in sheet.numeric
+            remedy = f"--ignore {j + 1} or --drop-missing" if may_ignore else "--drop-missing"
             return Missing(
                 f"{place}: the value is missing ({quote(cell)}); fill it or give {remedy}"
             )
         if j == self.roles.label:
             remedy = "with --regress, --label must name a column of numbers"
+        elif j in sheet.numeric and not any(map(is_number, cells)):
+            remedy = "the row has no numbers, so remove it, or the title line above it"
+        elif not self.is_training:  # --ignore and --label speak of the training file's columns.
+            remedy = "mend it, or remove the column"
         elif j in sheet.numeric:
             remedy = f"mend it, or give --ignore {j + 1}"
         else:
@@ -119,8 +134,11 @@ class Table:
         ):
             return
         first, (label, *others) = self.rows[0], map(str, self.labels)
-        counts_up = len(first) > 1 and all(b - a == 1 for a, b in zip(first, first[1:]))
-        if not is_number(label) and (counts_up or all(map(is_number, others))):
+        steps = {b - a for a, b in zip(first, first[1:])}
+        is_series = steps == {1} or (len(first) > 2 and len(steps) == 1 and min(steps) > 0)
+        columns = zip(first, zip(*self.rows[1:1000]))
+        is_apart = all(not min(column) <= x <= max(column) for x, column in columns)
+        if not is_number(label) and (is_series or is_apart or all(map(is_number, others))):
             raise ValueError(
                 f"{self.name}, line {self.lines[0]}: only this row has the label {quote(label)}, "
                 "so it may be a header; give --header or --no-header"
@@ -137,7 +155,7 @@ class Table:
         parts.append(f"header on line {sheet.first_line}" if roles.header else "no header")
         notes = [", ".join(parts)]
         if sheet.title:
-            notes.append(f"skipped as a title: line {some(sheet.title)}")
+            notes.append(f"skipped as a title: line {some([*sheet.title])}")
         if self.dropped:
             rows = counted(len(self.dropped), "row")
             notes.append(f"dropped {rows} with missing values: line {some(self.dropped)}")
