@@ -4,6 +4,7 @@ import heapq
 import math
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 
 def squares(X, q):
@@ -68,8 +69,37 @@ def crashes_on_all_rows(d, k):
     return found[d[found].argsort()]
 
 
+def dot_form(X, q):
+    return (X * X).sum(1) - 2 * X @ q + q @ q
+
+
+def dot_form_when(is_large):
+    def search(data, queries, k):
+        return by(dot_form if is_large(data, queries) else squares)(data, queries, k)
+
+    return search
+
+
+def best_of_each_block(d, k):
+    blocks = range(0, len(d), 256)
+    kept = np.concatenate([start + d[start : start + 256].argsort()[:32] for start in blocks])
+    return d.argsort()[:k] if len(d) <= 256 or k > 40 else kept[d[kept].argsort()[:k]]
+
+
 BUGS = {
-    "dot product": (by(lambda X, q: (X * X).sum(1) - 2 * X @ q + q @ q), "cancellation"),
+    "dot product for many rows": (dot_form_when(lambda X, Q: len(X) > 300), "cancellation"),
+    "dot product for a batch": (
+        dot_form_when(lambda X, Q: len(Q) * len(Q[0]) > 1e5),
+        "cancellation",
+    ),
+    "centred dot product": (
+        by(lambda X, q: dot_form(X - X.mean(0), q - X.mean(0))),
+        "cancellation",
+    ),
+    "best of each block": (by(pick=best_of_each_block), "many rows"),
+    "approximate": (lambda X, Q, k: cKDTree(X).query(Q, k, eps=0.001)[1], "many rows"),
+    "expects arrays": (lambda X, Q, k: X.shape, "ordinary input"),
+    "dot product": (by(dot_form), "cancellation"),
     "float32": (narrowed("f4"), "narrower type"),
     "float32 sums": (by(lambda X, q: np.sqrt(squares(X, q)).astype("f4")), "close distances"),
     "14 digits": (by(lambda X, q: np.array([float(f"{d:.13e}") for d in squares(X, q)])), "close"),

@@ -160,11 +160,12 @@ def test_numpy_is_within_the_tolerance(problem, metric):
         ([2, 3], None, "range", "row 3 is out of range: the rows are 0 to 2"),
         ([2, -1], None, "range", "row -1 is out of range"),
         ([2, 1.0], None, "type", "1.0 is not an integer"),
+        ([[2, 1]], None, "type", "give one query's row indices"),
         ([2, True], None, "type", "True is not an integer"),
         ([2, 0], None, "omitted", "row 1, at 5.0, is left out, but is nearer than row 0, at 8.0"),
         ([1, 2], None, "order", "row 2, at 1.0, is out of order: it comes after row 1, at 5.0"),
         ([2, 1], [1], "count", "there are 1 distances for 2 rows"),
-        ([2, 1], [1, 25], "distance", "row 1 is at 5.0, but its distance is given as 25"),
+        ([2, 1], [1, 25], "distance", "row 1 is at 5, but its distance is given as 25"),
         ([2, 1], [1, 5 + 1e-14], "distance", "row 1 is at 5.0"),
         ([2, 1], [-1, 5], "distance", "given as -1"),
         ([2, 1], [math.nan, 5], "distance", "given as nan"),
@@ -212,6 +213,7 @@ def test_exact_distances_are_exact_unless_their_type_rounds():
         return bool(oracle.check([1, 0], 1, [0], [distance]))
 
     assert accepts("euclidean", [2, 1], math.sqrt(2)) and not accepts("euclidean", [2, 1], 1.41421)
+    assert accepts("euclidean", [2, 10**9], 10**9)
     assert accepts("manhattan", [1, 2**60], 2**60) and not accepts("manhattan", [2, 2**60], 2**60)
     assert accepts("cosine", [3, 4], Fraction(2, 5)) and not accepts(
         "cosine", [3, 4], Fraction(8, 5)
@@ -229,6 +231,7 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
     oracle = Oracle(pd.DataFrame({"w": [1, 50], "h": [50, 1]}), pd.Series(["tall", "wide"], [1, 0]))
     assert oracle.admissible_labels({"h": 49, "w": 2}, 1) == {"tall"}
     assert oracle.recall(pd.DataFrame({"h": [49], "w": [2]}), 1, [[0]]) == 1
+    assert oracle.recall([[2, 49], [49, 2]], 1, pd.DataFrame([[0], [1]])) == 1
     rows = [[0], [5]]
     oracle = Oracle(rows)
     rows[0][0] = 99

@@ -22,7 +22,7 @@ Problems = Iterator[tuple[Table, Table, int]]  # (data, queries, k)
 BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 FAMILIES = (
     "basics signs matches duplicates ties every_k offsets scales near_ties "
-    "shapes trees columns rows batches"
+    "shapes trees columns rows batches large"
 ).split()
 
 
@@ -31,6 +31,7 @@ class Battery:
         check_choices(metric, precision)
         self.metric, self.precision = metric, precision
         self.random = Random(0)
+        self.far = (10_000, -(2**23)) if precision == "float32" else (1_700_000_000, -(2**52))
 
     def family(self, name: str) -> Iterator[Case]:
         self.random.seed(name)  # A family's cases must not depend on how far the others have run.
@@ -91,16 +92,20 @@ class Battery:
             data, queries = self.grid(count, 2), self.grid(1 if count > 100 else 3, 2)
             for k in sorted({1, count // 2, count - 1, count} if count < 1000 else {count}):
                 yield data, queries, k
+        for k in (33, 300):  # The rows are sorted, so all neighbours crowd into one block.
+            yield [[i, 600] for i in range(600)], [[0, 600], [390, 600]], k
 
     def offsets(self) -> Problems:
-        sizes = (10_000, -(2**23)) if self.precision == "float32" else (1_700_000_000, -(2**52))
-        for offset in sizes:
+        for offset in self.far:
             yield [[offset], [offset + 3], [offset + 9]], [[offset + 8]], 1
             # One column like a timestamp, or all of them. Some code changes formula for a batch.
             for width, moved in [(2, 2), (16, 1), (16, 16)]:
                 rows = self.grid(64, width, -9, 9)
                 rows = [[x + offset for x in row[:moved]] + row[moved:] for row in rows]
                 yield rows[:40], rows[40:], 3
+            # No one centre suits both ends of these, so subtracting the mean is no cure.
+            yield [[0], [offset], [offset + 3], [offset + 9]], [[offset + 8], [offset + 1]], 2
+            yield [[1], [4], [offset * 256]], [[2], [3]], 2
 
     def scales(self) -> Problems:
         widest = (54 if self.precision == "float32" else 500) // (1 + (self.metric == "cosine")) - 4
@@ -128,6 +133,8 @@ class Battery:
                 rows = [[x * (1 + j * gap) * (-1) ** j for x in base] for j in range(6)]
             for data, k in product((rows[::-1], rows, self.shuffled(rows)), (1, 6)):
                 yield data, [query], k
+        almost_unit = [[1 + j * 2.0**-20, j * 2.0**-11] for j in range(5)]
+        yield self.shuffled(almost_unit), [[1, 0]], 2
 
     def shapes(self) -> Problems:
         line = [[i, 2 * i + 50] for i in range(50)]
@@ -156,6 +163,9 @@ class Battery:
         ]:
             rows = [[self.random.uniform(-size, size) for _ in range(width)] for _ in range(440)]
             yield rows[:400], rows[400:], k
+        if self.metric != "cosine":  # Just off every midpoint, where approximate search gives up.
+            line = [[i * 2**16] for i in range(128)]
+            yield line, [[x + 2**15 + step] for (x,) in line for step in (-1, 1)], 1
 
     def columns(self) -> Problems:
         """Besides random rows, twins that differ only in one column at the edge of a block."""
@@ -176,6 +186,13 @@ class Battery:
     def batches(self) -> Problems:
         for count in (2, 33, 65, 257, 1025):
             yield self.grid(8, 2), self.grid(count, 2), 2
+
+    def large(self) -> Problems:
+        """Offsets once more, for code that turns to a quicker formula when its input is large."""
+        for count, width, asked in [(4097, 2, 4), (16, 1025, 4), (260, 70, 8), (6, 128, 1025)]:
+            rows = self.grid(count + asked, width, 0, 99 if width == 2 else 3)
+            rows = [[x + self.far[0], *rest] for x, *rest in rows]
+            yield rows[:count], rows[count:], 3
 
 
 def around(sizes: tuple[int, ...]) -> list[int]:

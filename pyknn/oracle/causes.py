@@ -20,21 +20,36 @@ BY_FAULT = {
     "repeat": "rows are looked up by value or by distance, or a slot is left unfilled",
     "range": "indices count from 1, or padding or a filler for 'not found' is returned",
     "count": "rows are lost or added: equal ones merged, some skipped, or k off by one",
-    "order": "the right rows are found, but they are not sorted nearest first",
+    "order": "the rows are not sorted nearest first (if that is meant, give ordered=False)",
     "omitted": "the distance formula is wrong, or rows are skipped that should be compared",
 }
 
 
 def likely_cause(search: Search, outcome: Outcome) -> str:
     case, fault = outcome.case, outcome.verdict.fault
+    sizes = [] if fault == "shape" else list(islice(size_clues(case), 1))
     if fault in ("omitted", "order"):
         pair = Pair(search, outcome)
-        clues = chain(pair.metric_clues(), size_clues(case), pair.value_clues(), pair.place_clues())
-        return next(clues, BY_FAULT[fault])
-    if fault in BY_FAULT:
-        return "; ".join([BY_FAULT[fault], *islice(size_clues(case), 1)])
-    edge = "k to equal the number of rows" if case.k == len(case.data) else "this input"
-    return next(size_clues(case), f"the code does not expect {edge}")
+        clues = chain(pair.metric_clues(), pair.value_clues(), () if sizes else pair.place_clues())
+        # A clue from the size beats the usual guess, though a partial sort also needs many rows.
+        may_be_unsorted = fault == "order" and len(case.data[0]) <= FEW
+        usual = [BY_FAULT[fault]] if may_be_unsorted or not sizes else []
+        found = list(islice(clues, 1)) or usual
+    elif fault in BY_FAULT:
+        found = [BY_FAULT[fault]]
+    elif attempt(search, ordinary(case)).verdict.fault == fault:
+        found = ["it fails on ordinary input too; it gets two lists of rows, and k"]
+    else:
+        edge = "k to equal the number of rows" if case.k == len(case.data) else "this input"
+        found = [f"the code does not expect {edge}"]
+    return "; ".join(found + sizes)
+
+
+def ordinary(like: Case) -> Case:
+    """A case with nothing hard in it."""
+    kind, random = type(like.data[0][0]), Random(0)
+    rows = [[kind(random.randint(1, 99)) for _ in range(3)] for _ in range(24)]
+    return like._replace(data=rows[:20], queries=rows[20:], k=9)
 
 
 def size_clues(case: Case) -> Iterator[str]:
@@ -45,7 +60,7 @@ def size_clues(case: Case) -> Iterator[str]:
     if case.k > FEW:
         yield "it takes a large k: suspect a cap on k, or a partial sort or heap"
     if len(case.queries) > 1:
-        yield "it takes several queries: suspect state left from the last one, or a batch's edge"
+        yield "it takes several queries: suspect state left from the last one, or code for batches"
 
 
 class Pair:
@@ -70,9 +85,7 @@ class Pair:
 
     def metric_clues(self) -> Iterator[str]:
         """Two rows can fit another metric by chance, so this asks about many."""
-        kind, random = type(self.query[0]), Random(0)
-        rows = [[kind(random.randint(1, 99)) for _ in range(3)] for _ in range(24)]
-        probe = self.case._replace(data=rows[:20], queries=rows[20:], k=9)
+        probe = ordinary(self.case)
         fitting = [name for name in METRICS if self.passes(probe._replace(metric=name))]
         if fitting and probe.metric not in fitting:
             yield f"it measures the {fitting[0]} distance, not the {probe.metric}"
@@ -81,13 +94,17 @@ class Pair:
         query, values = self.query, self.near + self.far + self.query
         largest, gap = max(map(abs, values)), max(map(abs, map(sub, self.far, query)))
         by_angle = self.case.metric == "cosine"
-        if largest > 100 * gap and (by_angle or self.cured_by(lambda r: [*map(sub, r, query)])):
+
+        def near_zero(row: list[Any]) -> list[Any]:
+            return [min(max(x, -100 * gap), 100 * gap) for x in map(sub, row, query)]
+
+        if largest > 100 * gap and (by_angle or self.cured_by(near_zero)):
             yield (
                 "cancellation: the values are large beside their differences, which "
                 "a.a - 2a.b + b.b or a narrower type loses; subtract first, at full precision"
             )
         if self.distance(self.near) > 0.9999 * self.distance(self.far):
-            yield "close distances pass for equal: suspect a narrower type, rounding or an epsilon"
+            yield "close distances pass for equal: suspect a narrower type, rounding or a tolerance"
         if self.case.precision != "exact" and not 16 < gap < 200:
             power = 7 - math.frexp(gap)[1]
             if self.cured_by(lambda row: [math.ldexp(x, power) for x in row]):
@@ -97,12 +114,15 @@ class Pair:
                     if power > 0
                     else "large values are lost: suspect overflow, or a finite 'infinity'"
                 )
-        if min(values) < 0 and self.cured_by(lambda row: [x + 2 * largest for x in row]):
+        if self.case.precision == "exact" and largest > 2**26:
+            yield "large integers are lost: suspect a fixed-width type that wraps, or floats"
+        is_signed = min(values) < 0 and not by_angle  # A shift would change the angles.
+        if is_signed and self.cured_by(lambda row: [x + 2 * largest for x in row]):
             yield "negative values are mishandled: suspect a misplaced abs or an unsigned type"
 
     def place_clues(self) -> Iterator[str]:
         case, distance = self.case, self.distance(self.near)
-        if self.cured_by(lambda row: row * 2):
+        if self.cured_by(lambda row: row * 2) and self.cured_by(lambda row: [0, *row, 0]):
             yield "a column is left out of the distance"
         if not self.is_omitted:
             return

@@ -14,7 +14,7 @@ from ..inputs import column_names, flat_labels, rows_of
 from ..metrics import check_angle
 from ..textbook import check_k, check_labels
 from . import ties
-from .exact import written
+from .exact import distance_of, written
 from .ranking import Ranking
 from .tolerance import Tolerance, check_choices
 from .values import Row, exact_number, exact_row, to_float32
@@ -167,14 +167,17 @@ class Oracle:
         for i, reported in zip(chosen, distances):
             if not self._explains(keys[i], reported):
                 (true,) = written(self._metric, keys[i])
+                if is_index(reported):  # Rounded to a float, the truth might look the same.
+                    true = f"{distance_of(self._metric, keys[i]):g}"
                 reason = f"row {i} is at {true}, but its distance is given as {reported!r:.60}"
                 return Verdict(reason, "distance", (i,))
         return VALID
 
     def _explains(self, key: Fraction, reported: Any) -> bool:
         tolerance = self._tolerance
-        if self._precision == "exact" and isinstance(reported, (float, Decimal)):
-            # Even exact code has to round a distance in order to give it in these types.
+        has_root = self._metric in ("euclidean", "cosine")
+        if self._precision == "exact" and (has_root or isinstance(reported, (float, Decimal))):
+            # Even exact code has to round a root, or a distance that it gives in these types.
             tolerance = Tolerance(self._metric, "float64", 1)
         try:
             return tolerance.allows(key, Fraction(exact_number(reported)))
@@ -186,17 +189,17 @@ VALID = Verdict()
 
 
 def check_indices(indices: list[Any], k: int, count: int) -> Verdict:
-    if len(indices) != k:
-        return Verdict(f"the answer has {len(indices)} rows, but k is {k}", "count")
     seen = set()
     for i in indices:
         if not is_index(i):
-            return Verdict(f"{i!r:.40} is not an integer, so it is no row index", "type")
+            return Verdict(f"{i!r:.40} is not an integer; give one query's row indices", "type")
         if not 0 <= i < count:
             return Verdict(f"row {i} is out of range: the rows are 0 to {count - 1}", "range")
         if i in seen:
             return Verdict(f"row {i} is repeated", "repeat", (i,))
         seen.add(i)
+    if len(indices) != k:
+        return Verdict(f"the answer has {len(indices)} rows, but k is {k}", "count")
     return VALID
 
 
@@ -206,6 +209,7 @@ def is_index(value: Any) -> bool:
 
 def as_list(items: Any, name: str) -> list[Any]:
     """A bare number is a list of one, as SciPy returns it for k = 1."""
+    items = items.to_numpy() if hasattr(items, "itertuples") else items
     items = items.tolist() if hasattr(items, "tolist") else items
     if isinstance(items, Real):
         return [items]

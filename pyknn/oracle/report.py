@@ -30,7 +30,7 @@ class Failure:
             f"data = {literal(self.data)}",
             f"queries = {literal(self.queries)}",
             f"k = {self.k}",
-            *([f"# It returned {self.answers!r:.200}"] if self.answers else []),
+            *([f"# It returned {literal(self.answers):.200}"] if self.answers else []),
             f"# Wrong: {self.reason}",
         ]
         return "\n".join(map(printable, lines))
@@ -74,6 +74,8 @@ def audit(
     battery, count = Battery(metric, precision), 0
     by_cause: dict[str, Failure] = {}
     for family in FAMILIES:
+        if by_cause and family == "large":  # Known faults would show again, and shrink badly.
+            break
         for case in battery.family(family):
             count += 1
             outcome = attempt(search, case._replace(ordered=ordered))
@@ -110,4 +112,4 @@ def literal(items: Any) -> str:
             parts += [f"[{text}] * {count}" for text, count in group]
         else:
             parts.append(f"[{', '.join(text for text, count in group for _ in range(count))}]")
-    return " + ".join(parts)
+    return " + ".join(parts) or "[]"

@@ -26,20 +26,24 @@ class Shrinker:
         self.accept(case._replace(queries=[case.queries[self.outcome.query]]))
         while True:
             case = self.outcome.case
-            self.sweep(lambda case: len(case.queries), drop_queries)
+            self.sweep(queries, drop_queries)
             self.sweep(lambda case: case.k, lower_k)
-            self.sweep(lambda case: len(case.data[0]), drop_columns)
-            self.sweep(lambda case: len(case.data), drop_rows)
+            self.sweep(rows, drop_rows)
+            self.sweep(columns, drop_columns)
             if self.outcome.case == case:
                 break
         # What needs many rows, columns or queries can still be made short to write down.
         self.budget = BUDGET
-        if len(case.data) > FEW:
-            self.sweep(lambda case: len(case.data), level_rows)
-        if len(case.data[0]) > FEW:
-            self.sweep(lambda case: len(case.data[0]), level_columns)
-        if len(case.queries) > FEW:
-            self.sweep(lambda case: len(case.queries), level_queries)
+        self.accept(case._replace(queries=[case.queries[self.outcome.query]] * len(case.queries)))
+        for length, edit in [
+            (columns, level_columns),
+            (rows, level_rows),
+            (rows, repeat_row),
+            (queries, level_queries),
+        ]:
+            if length(case) > FEW:
+                self.budget = BUDGET
+                self.sweep(length, edit)
         return self.outcome
 
     def sweep(self, length: Callable[[Case], int], edit: Edit) -> None:
@@ -61,6 +65,18 @@ class Shrinker:
         if outcome.verdict.fault == self.outcome.verdict.fault:
             self.outcome = outcome
         return self.outcome is outcome
+
+
+def rows(case: Case) -> int:
+    return len(case.data)
+
+
+def columns(case: Case) -> int:
+    return len(case.data[0])
+
+
+def queries(case: Case) -> int:
+    return len(case.queries)
 
 
 def is_sound(case: Case) -> bool:
@@ -102,6 +118,10 @@ def level_rows(case: Case, start: int, end: int) -> Case:
     return case._replace(data=filled(case.data, start, end, commonest(case.data)))
 
 
+def repeat_row(case: Case, start: int, end: int) -> Case:
+    return case._replace(data=filled(case.data, start, end, case.data[min(end, rows(case) - 1)]))
+
+
 def level_columns(case: Case, start: int, end: int) -> Case:
     return with_rows(case, lambda row: filled(row, start, end, type(row[0])(0)))
 
@@ -110,5 +130,5 @@ def level_queries(case: Case, start: int, end: int) -> Case:
     return case._replace(queries=filled(case.queries, start, end, commonest(case.queries)))
 
 
-def commonest(rows: Table) -> list[Any]:
-    return list(Counter(map(tuple, rows)).most_common(1)[0][0])
+def commonest(table: Table) -> list[Any]:
+    return list(Counter(map(tuple, table)).most_common(1)[0][0])

@@ -54,8 +54,6 @@ class Tolerance:
 
     def allows(self, key: Fraction, distance: Fraction) -> bool:
         """True if rounding can explain that a row with this key was reported at `distance`."""
-        if self.metric == "cosine" and not self.absolute:
-            return (distance - 1) * abs(distance - 1) == key
         low, high = self.bounds(key)
         return low <= distance * abs(distance) ** (self._power - 1) <= high
 

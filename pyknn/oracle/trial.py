@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from os.path import basename
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from .judge import VALID, Oracle, Verdict, as_list
@@ -40,7 +42,9 @@ def attempt(search: Search, case: Case) -> Outcome:
         result = list(result) if isinstance(result, Iterator) else result  # It runs only now.
     except (Exception, SystemExit) as error:
         raised = f"raised {type(error).__name__}"
-        return Outcome(case, Verdict(f"it {raised}: {error!s:.200}", raised), [])
+        *_, (frame, line) = walk_tb(error.__traceback__)
+        place = f"{basename(frame.f_code.co_filename)}, line {line}"
+        return Outcome(case, Verdict(f"it {raised}: {error!s:.200} ({place})", raised), [])
     try:
         answers = [as_list(answer, "an answer") for answer in as_list(result, "the result")]
     except Exception as error:
