@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_left, bisect_right
 from math import dist
 from operator import itemgetter
 
@@ -180,8 +179,16 @@ def cut_between_values(box: list[int], value: Callable[[int], float]) -> int:
     median = value(box[middle])
     if value(box[middle - 1]) < median:
         return middle
-    values = list(map(value, box))
-    cut = min(
-        bisect_left(values, median), bisect_right(values, median), key=lambda c: abs(c - middle)
-    )
+    first = first_where(box, lambda i: value(i) >= median)
+    beyond = first_where(box, lambda i: value(i) > median)
+    cut = first if middle - first <= beyond - middle else beyond
     return cut if len(box) // 16 < cut < len(box) - len(box) // 16 else middle
+
+
+def first_where(box: list[int], holds: Callable[[int], bool]) -> int:
+    """Binary search; `bisect` takes no key before Python 3.10."""
+    low, high = 0, len(box)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(box[middle]) else (middle + 1, high)
+    return low
