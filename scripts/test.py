@@ -36,4 +36,4 @@ if __name__ == "__main__":
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     run("mypy", "--strict", "pyknn")
-    run("pytest", *(sys.argv[1:] or ["--quiet", "--numprocesses=2", "--cov"]))
+    run("pytest", *(sys.argv[1:] or ["--quiet", "--numprocesses=2", "--dist=worksteal", "--cov"]))
