@@ -19,6 +19,7 @@ from pyknn.oracle.cases import check_files
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
 FIXTURES = Path(__file__).parent / "fixtures"
+untraced = pytest.mark.no_cover  # Measuring coverage would triple the time of a whole audit.
 
 
 def estimator(kind, **options):
@@ -77,6 +78,7 @@ RIGHT = {
 
 
 @pytest.mark.parametrize("name", RIGHT)
+@untraced
 def test_right_searches_raise_no_alarm(name):
     report = audit(RIGHT[name])
     assert report and report.cases > 200 and "passed" in repr(report), str(report)
@@ -84,6 +86,7 @@ def test_right_searches_raise_no_alarm(name):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # The too narrow formats overflow.
 @pytest.mark.parametrize("metric", METRICS)
+@untraced
 def test_each_metric_and_precision(metric):
     shuffle = np.random.default_rng(0).permutation
     assert audit(estimator(pyknn.NearestNeighbors, metric=metric), metric=metric)
@@ -94,6 +97,7 @@ def test_each_metric_and_precision(metric):
     assert not audit(plain(metric, "f8", shuffle), metric=metric, precision="exact")
 
 
+@untraced
 def test_exact_arithmetic_passes_at_exact_precision():
     def search(data, queries, k):
         def angle(row, query):
