@@ -1,5 +1,6 @@
 import json
 import math
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -19,7 +20,16 @@ from pyknn.oracle.cases import check_files
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
 FIXTURES = Path(__file__).parent / "fixtures"
-untraced = pytest.mark.no_cover  # Measuring coverage would triple the time of a whole audit.
+untraced = pytest.mark.usefixtures("no_tracing")
+
+
+@pytest.fixture
+def no_tracing():
+    """Coverage triples a whole audit's time, and `no_cover` does not stop it in xdist's workers."""
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    yield
+    sys.settrace(tracer)
 
 
 def estimator(kind, **options):
