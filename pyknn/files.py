@@ -28,8 +28,11 @@ def read_lines(path: Any, encoding: str = "utf-8", max_line: int = MAX_LINE) -> 
     try:
         with open_text(path, encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
-                if len(line) > max_line or "\0" in line or not line.isascii():
-                    check_line(line, f"{name}, line {number}", encoding, max_line)
+                if len(line) > max_line and line[-1] != "\n":
+                    limit = f"the limit of {max_line:,} characters"
+                    raise ValueError(f"{name}, line {number} is longer than {limit}")
+                if not is_decoded(line):
+                    raise not_text(f"{name}, line {number}", encoding)
                 yield line.lstrip("\ufeff") if number == 1 else line
     except LookupError:
         raise ValueError(f"{encoding!r} is not a known --encoding; try utf-8 or cp1252") from None
@@ -42,7 +45,7 @@ def read_lines(path: Any, encoding: str = "utf-8", max_line: int = MAX_LINE) -> 
 
 
 def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
-    # Undecodable bytes become lone surrogates, so that `check_line` can name their line.
+    # Undecodable bytes become lone surrogates, so that their line can be named.
     if name_of(path).lower().endswith(".gz"):
         import gzip
 
@@ -51,11 +54,8 @@ def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
     return open(source, encoding=encoding, errors="surrogateescape", closefd=path != "-")
 
 
-def check_line(line: str, place: str, encoding: str, max_line: int) -> None:
-    if len(line) > max_line and line[-1] != "\n":
-        raise ValueError(f"{place} is longer than the limit of {max_line:,} characters")
-    if "\0" in line or line.encode(errors="replace").decode() != line:
-        raise not_text(place, encoding)
+def is_decoded(line: str) -> bool:
+    return "\0" not in line and (line.isascii() or line.encode(errors="replace").decode() == line)
 
 
 def not_text(place: str, encoding: str) -> ValueError:

@@ -33,12 +33,12 @@ def parse(argv: list[str]) -> Namespace:
         parser.set_defaults(command=name, module=module)
         if argv[:1] == [name]:
             add_options(parser)
-            return parser.parse_intermixed_args(join_points(argv[1:]))
+            return parser.parse_intermixed_args(join_values(argv[1:]))
     return top.parse_args(argv)
 
 
-def join_points(argv: list[str]) -> list[str]:
-    """Write `--point -1,2` as `--point=-1,2`, or argparse would take -1,2 for an option."""
+def join_values(argv: list[str]) -> list[str]:
+    """Join --point and --ignore to their values, or argparse would take -1,2 for an option."""
     joined: list[str] = []
     for word in argv:
         if joined[-1:] in (["--point"], ["--ignore"]) and not word.startswith("--"):

@@ -9,8 +9,6 @@ from typing import Any
 
 from ..evaluation import error_of, held_out_predictions
 from ..tables import Table
-from ..tables.cells import quote
-from ..tables.table import some
 from . import loading
 from .terminal import print_table, say, with_progress
 
@@ -75,9 +73,6 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
 
 
 def score(args: Namespace, table: Table, test: Table, best: Report) -> Report:
-    unknown = [] if args.regress else sorted(set(test.labels) - set(table.labels))
-    if unknown:
-        say(f"{test.name}: labels that {table.name} does not have: {some([*map(quote, unknown)])}")
     model = loading.fit(args, table, best["k"], best["scale"])
     places = loading.places_of(test)
     guesses = loading.answer_all(lambda row: model.predict([row])[0], test.rows, table, places)

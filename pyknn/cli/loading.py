@@ -12,8 +12,7 @@ from typing import Any, Union
 from ..dominance import dominant_column
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..tables import Table, read_queries, read_table
-from ..tables.cells import counts_up, is_number, quote, to_number
-from ..tables.table import FEW_ROWS
+from ..tables.cells import is_number, quote, to_number
 from .terminal import say, with_progress
 
 Model = Union[KNeighborsClassifier, KNeighborsRegressor]
@@ -72,11 +71,6 @@ def fit(args: Namespace, table: Table, k: int, scale: str | None) -> Model:
 
 
 def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
-    """Name a column that drowns out the others. Scaling cures that, but not an id's leak."""
-    for j, name in enumerate(table.columns if len(table.rows) > FEW_ROWS else ()):
-        if counts_up([row[j] for row in table.rows[:1000]]):
-            number = table.roles.features[j] + 1
-            say(f"{table.name}: {name} counts the rows; give --ignore {number} if it is an id")
     found = None if scaled or args.metric == "hamming" else dominant_column(table.rows)
     if found:
         j, share = found

@@ -20,10 +20,14 @@ from .values import as_integers, to_float32
 Problems = Iterator[tuple[Table, Table, int]]  # (data, queries, k)
 
 BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
-FAMILIES = (
-    "basics signs matches duplicates ties every_k offsets scales near_ties "
-    "shapes trees columns rows batches large"
-).split()
+# An audit ends with the first stage that fails: a plain fault would show in every later family, and
+# the large cases shrink badly.
+STAGES = (
+    ["basics"],
+    "signs matches duplicates ties every_k offsets scales near_ties".split()
+    + "shapes trees columns rows batches".split(),
+    ["large"],
+)
 
 
 class Battery:

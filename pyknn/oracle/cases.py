@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from ..files import name_of, read_lines
-from .battery import FAMILIES, Battery
+from .battery import STAGES, Battery
 from .trial import Case
 
 FORMAT = 1
@@ -22,7 +23,7 @@ ById = dict[Any, tuple[str, Record]]  # id: (its file and line, the record)
 
 def battery_lines(metric: str, precision: str) -> Iterator[str]:
     battery = Battery(metric, precision)
-    for family in FAMILIES:
+    for family in chain(*STAGES):
         for number, case in enumerate(battery.family(family), 1):
             head = {"format": FORMAT, "id": f"{family}-{number}"}
             rest = {"metric": metric, "precision": precision, "k": case.k}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from operator import sub
 from random import Random
 from typing import Any
@@ -26,23 +26,31 @@ BY_FAULT = {
 
 
 def likely_cause(search: Search, outcome: Outcome) -> str:
-    case, fault = outcome.case, outcome.verdict.fault
-    sizes = [] if fault == "shape" else list(islice(size_clues(case), 1))
+    fault = outcome.verdict.fault
+    size = "" if fault == "shape" else next(size_clues(outcome.case), "")
     if fault in ("omitted", "order"):
-        pair = Pair(search, outcome)
-        clues = chain(pair.metric_clues(), pair.value_clues(), () if sizes else pair.place_clues())
-        # A clue from the size beats the usual guess, though a partial sort also needs many rows.
-        may_be_unsorted = fault == "order" and len(case.data[0]) <= FEW
-        usual = [BY_FAULT[fault]] if may_be_unsorted or not sizes else []
-        found = list(islice(clues, 1)) or usual
-    elif fault in BY_FAULT:
-        found = [BY_FAULT[fault]]
-    elif attempt(search, ordinary(case)).verdict.fault == fault:
-        found = ["it fails on ordinary input too; it gets two lists of rows, and k"]
+        cause = cause_of_misranking(search, outcome, bool(size))
     else:
-        edge = "k to equal the number of rows" if case.k == len(case.data) else "this input"
-        found = [f"the code does not expect {edge}"]
-    return "; ".join(found + sizes)
+        cause = BY_FAULT.get(fault) or cause_of_exception(search, outcome)
+    return "; ".join(filter(None, [cause, size]))
+
+
+def cause_of_misranking(search: Search, outcome: Outcome, is_large: bool) -> str:
+    """A large case's size says more than a guess would, so then the cause may be empty."""
+    pair, fault = Pair(search, outcome), outcome.verdict.fault
+    clues = chain(pair.metric_clues(), pair.value_clues())
+    if not is_large:
+        return next(chain(clues, pair.place_clues()), BY_FAULT[fault])
+    may_be_partial_sort = fault == "order" and len(outcome.case.data[0]) <= FEW
+    return next(clues, BY_FAULT[fault] if may_be_partial_sort else "")
+
+
+def cause_of_exception(search: Search, outcome: Outcome) -> str:
+    case = outcome.case
+    if attempt(search, ordinary(case)).verdict.fault == outcome.verdict.fault:
+        return "it fails on ordinary input too; it gets two lists of rows, and k"
+    edge = "k to equal the number of rows" if case.k == len(case.data) else "this input"
+    return f"the code does not expect {edge}"
 
 
 def ordinary(like: Case) -> Case:

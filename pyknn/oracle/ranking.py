@@ -63,8 +63,7 @@ def widened_measure(tolerance: Tolerance, width: int) -> Measure:
     length moves a chord by less than 2**-50 for each column.
     """
     measure = Measure(tolerance.metric, 2, width)
-    measure.is_exact, measure.keeps_all_ties = False, True
-    measure.stretch *= float((1 + tolerance.relative) / (1 - tolerance.relative)) + 2.0**-50
-    if tolerance.metric == "cosine":
-        measure.slack += 3 * math.sqrt(tolerance.absolute) + (width + 4) * 2.0**-48
+    factor = float((1 + tolerance.relative) / (1 - tolerance.relative)) + 2.0**-50
+    chord_slack = 3 * math.sqrt(tolerance.absolute) + (width + 4) * 2.0**-48
+    measure.widen(factor, chord_slack if tolerance.metric == "cosine" else 0.0)
     return measure

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ..text import printable
-from .battery import FAMILIES, Battery
+from .battery import STAGES, Battery
 from .causes import likely_cause
 from .shrink import FEW, Shrinker
 from .trial import Outcome, Search, Table, attempt
@@ -73,17 +73,16 @@ def audit(
         raise TypeError("search must be a function: search(data, queries, k) -> lists of indices")
     battery, count = Battery(metric, precision), 0
     by_cause: dict[str, Failure] = {}
-    for family in FAMILIES:
-        if by_cause and family == "large":  # Known faults would show again, and shrink badly.
-            break
-        for case in battery.family(family):
-            count += 1
-            outcome = attempt(search, case._replace(ordered=ordered))
-            if not outcome.verdict:
-                failure = investigate(search, outcome)
-                by_cause.setdefault(failure.cause, failure)
-                break  # The family's other cases would mostly repeat it.
-        if by_cause and family == "basics":  # A fault this plain would show in every family.
+    for stage in STAGES:
+        for family in stage:
+            for case in battery.family(family):
+                count += 1
+                outcome = attempt(search, case._replace(ordered=ordered))
+                if not outcome.verdict:
+                    failure = investigate(search, outcome)
+                    by_cause.setdefault(failure.cause, failure)
+                    break  # The family's other cases would mostly repeat it.
+        if by_cause:
             break
     return Report(count, list(by_cause.values()))
 

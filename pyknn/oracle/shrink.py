@@ -22,29 +22,35 @@ class Shrinker:
         self.budget = BUDGET
 
     def run(self) -> Outcome:
+        self.remove_parts()
+        self.level_the_rest()
+        return self.outcome
+
+    def remove_parts(self) -> None:
         case = self.outcome.case
         self.accept(case._replace(queries=[case.queries[self.outcome.query]]))
         while True:
             case = self.outcome.case
-            self.sweep(queries, drop_queries)
+            self.sweep(query_count, drop_queries)
             self.sweep(lambda case: case.k, lower_k)
-            self.sweep(rows, drop_rows)
-            self.sweep(columns, drop_columns)
+            self.sweep(row_count, drop_rows)
+            self.sweep(column_count, drop_columns)
             if self.outcome.case == case:
-                break
-        # What needs many rows, columns or queries can still be made short to write down.
-        self.budget = BUDGET
+                return
+
+    def level_the_rest(self) -> None:
+        """What needs many rows, columns or queries is short to write down if most are alike."""
+        case, self.budget = self.outcome.case, BUDGET
         self.accept(case._replace(queries=[case.queries[self.outcome.query]] * len(case.queries)))
         for length, edit in [
-            (columns, level_columns),
-            (rows, level_rows),
-            (rows, repeat_row),
-            (queries, level_queries),
+            (column_count, level_columns),
+            (row_count, level_rows),
+            (row_count, repeat_row),
+            (query_count, level_queries),
         ]:
             if length(case) > FEW:
                 self.budget = BUDGET
                 self.sweep(length, edit)
-        return self.outcome
 
     def sweep(self, length: Callable[[Case], int], edit: Edit) -> None:
         """Try the edit on halves, then quarters, and so on down to single items, last first."""
@@ -67,15 +73,15 @@ class Shrinker:
         return self.outcome is outcome
 
 
-def rows(case: Case) -> int:
+def row_count(case: Case) -> int:
     return len(case.data)
 
 
-def columns(case: Case) -> int:
+def column_count(case: Case) -> int:
     return len(case.data[0])
 
 
-def queries(case: Case) -> int:
+def query_count(case: Case) -> int:
     return len(case.queries)
 
 
@@ -119,7 +125,9 @@ def level_rows(case: Case, start: int, end: int) -> Case:
 
 
 def repeat_row(case: Case, start: int, end: int) -> Case:
-    return case._replace(data=filled(case.data, start, end, case.data[min(end, rows(case) - 1)]))
+    return case._replace(
+        data=filled(case.data, start, end, case.data[min(end, len(case.data) - 1)])
+    )
 
 
 def level_columns(case: Case, start: int, end: int) -> Case:

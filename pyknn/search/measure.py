@@ -58,6 +58,12 @@ class Measure:
         function: Distance = getattr(metrics, self.name)
         return function
 
+    def widen(self, factor: float, slack: float) -> None:
+        """Make shortlists hold every row within this further margin too, tied ones included."""
+        self.stretch *= factor
+        self.slack += slack
+        self.is_exact, self.keeps_all_ties = False, True
+
     def to_rough(self, distance: float) -> float:
         """Express a distance on the scale of `rough`; only cosine has another."""
         return math.sqrt(2 * distance) if self.name == "cosine" else distance

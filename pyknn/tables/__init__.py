@@ -47,6 +47,7 @@ def read_table(
         table.check_default_label()
     if header is None:
         table.check_first_row()
+    table.note_ids()
     return table
 
 
@@ -69,7 +70,10 @@ def read_queries(
         roles = Roles(roles.header, roles.width, roles.features, None)
     elif roles.label is None:
         raise ValueError(f"{sheet.name} has no label column like the training file's; add it")
-    return Table(sheet, roles, regress, drop_missing, is_training=False)
+    table = Table(sheet, roles, regress, drop_missing, is_training=False)
+    if not regress:
+        table.note_new_labels(training)
+    return table
 
 
 def file2matrix(filename: Any) -> tuple[list[list[float]], list[str]]:

@@ -19,7 +19,7 @@ def is_number(cell: str) -> bool:
     if not cell.translate(NOT_DIGITS).isdecimal():
         return False
     try:
-        to_float(cell)
+        unchecked_number(cell)
     except ValueError:
         return False
     return "," not in cell or cell.partition(",")[2][:1].isdecimal()
@@ -29,8 +29,8 @@ def in_python_spelling(cell: str) -> str:
     return cell.replace(",", ".").replace("\u2212", "-")
 
 
-def to_float(cell: str) -> float:
-    """Roughly the value of a cell that `is_number`, for judging a layout. It refuses nothing."""
+def unchecked_number(cell: str) -> float:
+    """`to_number` without its refusals, for judging a layout."""
     return float(in_python_spelling(cell))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .cells import counts_up, is_number, normal, pieces, quote, to_float
+from .cells import counts_up, is_number, normal, pieces, quote, unchecked_number
 from .roles import Names, Roles, looks_like_header, loosely
 
 TYPE_CHECKING = False
@@ -91,6 +91,6 @@ def may_hold_labels(sheet: Sheet, table: Table, column: int, first_feature: int)
     if table.regress:
         ids = sheet.numbers_in(first_feature)
         return not counts_up(ids) or counts_up([row[0] for row in table.rows])
-    known = {to_float(label) for label in set(table.labels) if is_number(label)}
+    known = {unchecked_number(label) for label in set(table.labels) if is_number(label)}
     numbers = sheet.numbers_in(column)
     return 2 * sum(number in known for number in numbers) >= len(numbers)

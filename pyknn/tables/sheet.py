@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import chain, islice
 
 from ..files import name_of, read_lines
-from .cells import counts_up, is_missing, is_number, is_text, pieces, to_float
+from .cells import counts_up, is_missing, is_number, is_text, pieces, unchecked_number
 from .records import SPACES, check_delimiter, guess_delimiter, split
 
 TYPE_CHECKING = False
@@ -59,7 +59,7 @@ class Sheet:
     def numbers_in(self, column: int) -> list[float]:
         """The numbers at the top of a column."""
         cells = (cell for _, row in self._sample for cell in row[column : column + 1])
-        return list(map(to_float, filter(is_number, cells)))
+        return list(map(unchecked_number, filter(is_number, cells)))
 
     def has_numbered_header(self) -> bool:
         """True if the first row is pandas's 0,1,2, and the second is of another kind."""
@@ -67,7 +67,7 @@ class Sheet:
         if len(self._sample) < 2 or len(names) < 2 or names != list(map(str, range(len(names)))):
             return False
         second = list(filter(is_number, self._sample[1][1]))
-        is_unlike = len(names) > 3 and not counts_up(list(map(to_float, second)))
+        is_unlike = len(names) > 3 and not counts_up(list(map(unchecked_number, second)))
         return is_unlike or all("." in cell for cell in second[-len(names) :][:-1])
 
     def has_short_header(self) -> bool:

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from itertools import islice
 
-from .cells import DecimalMarks, is_missing, is_number, normal, plain_numbers, quote, to_number
+from .cells import (
+    DecimalMarks,
+    counts_up,
+    is_missing,
+    is_number,
+    normal,
+    plain_numbers,
+    quote,
+    to_number,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -160,6 +169,20 @@ class Table:
             rows = counted(len(self.dropped), "row")
             notes.append(f"dropped {rows} with missing values: line {some(self.dropped)}")
         return [f"{self.name}: {note}" for note in notes]
+
+    def note_ids(self) -> None:
+        """In a table sorted by label an id gives the answer away, and scaling does not help."""
+        for j, name in enumerate(self.columns if len(self.rows) > FEW_ROWS else ()):
+            if counts_up([row[j] for row in self.rows[:1000]]):
+                remedy = f"give --ignore {self.roles.features[j] + 1} if it is an id"
+                self.notes.append(f"{self.name}: {name} counts the rows; {remedy}")
+
+    def note_new_labels(self, training: Table) -> None:
+        new = [quote(label) for label in sorted(set(self.labels) - set(training.labels))]
+        if new:
+            self.notes.append(
+                f"{self.name}: labels that {training.name} does not have: {some(new)}"
+            )
 
     def _case_clashes(self) -> list[str]:
         labels = list(dict.fromkeys(self.labels))
