@@ -131,6 +131,7 @@ print(events[-1], [module for module in loaded if "site-packages" in repr(module
 
 
 LAYERS = [
+    "errors",
     "textbook text files",
     "metrics voting scaling inputs",
     "search dominance",
