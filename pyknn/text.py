@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import unicodedata
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
 # Controls, lone surrogates and line or paragraph separators.
 UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 # The marks that reorder the text around them, and the two code points that XML forbids.
@@ -37,6 +41,17 @@ def width_of(text: str) -> int:
         for c in text
         if unicodedata.category(c) not in ("Mn", "Me", "Cf")
     )
+
+
+def aligned(rows: list[list[str]], right: Container[int]) -> list[str]:
+    """Printable cells as the lines of a table. The columns numbered in `right` align right.
+
+    >>> aligned([["k", "errors"], ["15", "2"]], right=[1])
+    ['k   errors', '15       2']
+    """
+    widths = [max(map(width_of, column)) for column in zip(*rows)]
+    padded = [[pad(cell, widths[j], j in right) for j, cell in enumerate(row)] for row in rows]
+    return ["  ".join(row).rstrip(" ") for row in padded]
 
 
 def pad(text: str, width: int, right: bool = False) -> str:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from ..text import pad, printable, width_of
+from ..text import aligned, printable
 
 Item = TypeVar("Item")
 
@@ -21,9 +21,7 @@ def say(message: str) -> None:
 def print_table(rows: list[list[Any]], text_columns: int = 0) -> None:
     """The first `text_columns` are aligned left, and the numbers after them right."""
     cells = [[printable(value) for value in row] for row in rows]
-    widths = [max(map(width_of, column)) for column in zip(*cells)]
-    for row in cells:
-        print("  ".join(pad(cell, widths[j], j >= text_columns) for j, cell in enumerate(row)))
+    print(*aligned(cells, range(text_columns, len(cells[0]))), sep="\n")
 
 
 def with_progress(items: Iterable[Item], total: int, task: str) -> Iterator[Item]:
