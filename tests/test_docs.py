@@ -2,7 +2,8 @@
 
 pycon     a doctest; `...` stands for any text
 python    a script; with a first line `# name.py` it is saved under that name instead
-console   each `$ command` must print the lines under it, stderr included
+console   each `$ command` must print the lines under it, stderr included, and exit with 0,
+          unless those lines show one of pyknn's FAILURES
 sh        set-up commands, which test_package.py and `.ci/run` run
 """
 
@@ -19,13 +20,16 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+FAILURES = {r"^pyknn: ": 2, r"answers are wrong$": 1}  # What is shown, and its exit status.
 SHELL_NAMES = 'python() { "$PYTHON" "$@"; }; pyknn() { python -m pyknn "$@"; }; '
 
 
 def shell(command):
+    if os.name == "nt":
+        pytest.skip("the example needs bash, which Windows lacks")
     env = {**os.environ, "PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
     return subprocess.run(
-        ["bash", "-c", SHELL_NAMES + command],
+        ["bash", "-o", "pipefail", "-c", SHELL_NAMES + command],
         env=env,
         encoding="utf-8",
         stdout=subprocess.PIPE,
@@ -37,7 +41,10 @@ def run_console(block):
     assert block.startswith("$ ")
     for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
         command, _, expected = example.partition("\n")
-        printed = shell(command).stdout
+        done = shell(command)
+        printed = done.stdout
+        shown = (status for sign, status in FAILURES.items() if re.search(sign, expected, re.M))
+        assert done.returncode == next(shown, 0), (command, printed)
         assert doctest.OutputChecker().check_output(expected, printed, FLAGS), (command, printed)
 
 
@@ -77,3 +84,9 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("block", ["$ false\n", "$ false | cat\n", "$ echo pyknn: no\npyknn: no\n"])
+def test_an_example_with_the_wrong_exit_status_fails(block):
+    with pytest.raises(AssertionError):
+        run_console(block)
