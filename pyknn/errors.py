@@ -13,6 +13,7 @@ class InputError(ValueError):
 
     `place` holds any of query, row and column, counted from 0; or file, line and column, counted
     from 1. Each of the `options`, a (name, value), is an argument that would settle the fault.
+    A value of `...` is for the user to choose.
 
     >>> print(InputError("the value is missing", ("drop_missing", True), file="a.csv", line=3))
     a.csv, line 3: the value is missing; give drop_missing=True
@@ -23,7 +24,7 @@ class InputError(ValueError):
         self.cause, self.options, self.place = cause, options, place
 
     def __str__(self) -> str:
-        return self.describe(self.place, lambda name, value: f"{name}={value!r}")
+        return self.describe(self.place, as_argument)
 
     def describe(self, place: dict[str, Any], spell: Callable[[str, Any], str]) -> str:
         """The message, with this place, and each option written as spell(name, value)."""
@@ -40,6 +41,11 @@ class InputError(ValueError):
 
 class InputTypeError(InputError, TypeError):
     """Input of a type that pyknn cannot use, such as None in place of a number."""
+
+
+def as_argument(name: str, value: Any) -> str:
+    """An option as a caller in Python writes it."""
+    return f"{name}={'...' if value is ... else repr(value)}"
 
 
 def located(error: Exception, **place: Any) -> InputError:

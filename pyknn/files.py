@@ -6,6 +6,8 @@ import io
 import os
 import sys
 
+from .errors import InputError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -29,18 +31,20 @@ def read_lines(path: Any, encoding: str = "utf-8", max_line: int = MAX_LINE) -> 
         with open_text(path, encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
                 if len(line) > max_line and line[-1] != "\n":
-                    limit = f"the limit of {max_line:,} characters"
-                    raise ValueError(f"{name}, line {number} is longer than {limit}")
+                    cause = f"is longer than the limit of {max_line:,} characters"
+                    raise InputError(cause, file=name, line=number)
                 if not is_decoded(line):
-                    raise not_text(f"{name}, line {number}", encoding)
+                    raise not_text(name, number, encoding)
                 yield line.lstrip("\ufeff") if number == 1 else line
     except LookupError:
-        raise ValueError(f"{encoding!r} is not a known --encoding; try utf-8 or cp1252") from None
+        cause = f"{encoding!r} is not a known encoding"
+        raise InputError(cause, ("encoding", "utf-8"), ("encoding", "cp1252")) from None
     except UnicodeError:
-        raise not_text(f"{name}, line {number + 1}", encoding) from None
+        raise not_text(name, number + 1, encoding) from None
     except Exception as error:
         if isinstance(error, EOFError) or type(error).__module__ in ("gzip", "zlib"):
-            raise ValueError(f"{name} is not a whole gzip file ({error}); fetch it again") from None
+            cause = f"is not a whole gzip file ({error}); fetch it again"
+            raise InputError(cause, file=name) from None
         raise
 
 
@@ -55,14 +59,14 @@ def open_text(path: Any, encoding: str) -> io.TextIOWrapper:
 
 
 def is_decoded(line: str) -> bool:
+    """False if the line holds a NUL, or bytes that its encoding could not read."""
     return "\0" not in line and (line.isascii() or line.encode(errors="replace").decode() == line)
 
 
-def not_text(place: str, encoding: str) -> ValueError:
-    return ValueError(
-        f"{place} is not {encoding} text; give --encoding, such as cp1252 or utf-16, "
-        "or save a spreadsheet or an archive as plain text"
-    )
+def not_text(name: str, line: int, encoding: str) -> InputError:
+    cause = f"is not {encoding} text; save a spreadsheet or an archive as plain text"
+    others = [("encoding", other) for other in ("utf-8", "cp1252", "utf-16") if other != encoding]
+    return InputError(cause, *others, file=name, line=line)
 
 
 def replace_file(path: str, text: str) -> None:

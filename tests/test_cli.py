@@ -14,6 +14,10 @@ IRIS = ROOT / "examples" / "iris.csv"
 COMMAND = [sys.executable, "-S", "-m", "pyknn"]
 
 
+def posix_only(need):
+    return pytest.mark.skipif(os.name == "nt", reason=f"Windows has no {need}")
+
+
 @pytest.fixture
 def pyknn(tmp_path, monkeypatch, capsys):
     """Run a command in a scratch folder, after saving the keyword arguments there as files."""
@@ -140,6 +144,7 @@ def test_an_output_file_is_replaced_whole_or_not_at_all(pyknn, monkeypatch, faul
     assert Path("model").read_text() == "old" and sorted(os.listdir()) == ["iris", "model"]
 
 
+@posix_only("mkfifo")
 def test_replacing_keeps_links_modes_and_devices(tmp_path):
     (tmp_path / "private").touch(mode=0o600)
     (tmp_path / "link").symlink_to("private")
@@ -181,6 +186,29 @@ def test_bad_input_gets_one_line(pyknn, command, message):
     assert message in printed.err.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        ("1,2,a\n3,?,b\n", "fill it, or give --drop-missing"),
+        ("M,2,a\nF,4,b\n", "give --ignore 1 or --label 1"),
+        ("1,x,a\n3,4,b\n", "give --header or --no-header"),
+        ("".join(f"1,{i}\n" for i in range(21)), "give --label or --regress"),
+        ("1,\0", "give --encoding cp1252 or --encoding utf-16"),
+    ],
+)
+def test_advice_is_spelt_as_flags(pyknn, table, advice):
+    assert pyknn("evaluate t", 2, t=table).err.endswith(advice + "\n")
+
+
+def test_only_the_command_that_runs_is_loaded():
+    code = "import sys, pyknn.cli as c; c.run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "classify", IRIS, "--point", "5,3,1,0"]
+    loaded = set(subprocess.check_output(command, cwd=ROOT, text=True).split())
+    others = "cli.evaluate cli.explain cli.export cli.check learn oracle embed".split()
+    assert {"setosa", "pyknn.cli.classify"} <= loaded
+    assert not loaded & {f"pyknn.{name}" for name in others}
+
+
 def test_standard_input_and_a_terminal_without_unicode():
     env = {**os.environ, "PYTHONIOENCODING": "ascii"}
     command = [*COMMAND, "classify", "-", "-k", "1"]
@@ -189,6 +217,7 @@ def test_standard_input_and_a_terminal_without_unicode():
     assert b"only one table" in subprocess.run([*command, "-"], **options).stderr
 
 
+@posix_only("EPIPE for a closed pipe")
 def test_a_closed_pipe_leaves_no_traceback():
     reader, writer = os.pipe()
     os.close(reader)
@@ -199,6 +228,7 @@ def test_a_closed_pipe_leaves_no_traceback():
     assert done.returncode == 141 and len(done.stderr.splitlines()) == 1
 
 
+@posix_only("preexec_fn")
 def test_ctrl_c_leaves_no_traceback():
     with subprocess.Popen(
         [*COMMAND, "classify", IRIS, "-"],
@@ -215,7 +245,10 @@ def test_ctrl_c_leaves_no_traceback():
 
 def test_what_would_mislead_is_named(pyknn):
     with_ids = "".join(f"{i},{i % 3},{'ab'[i > 15]}\n" for i in range(30))
-    assert "column 1 counts the rows" in pyknn("evaluate t --scale minmax", t=with_ids).err
+    assert (
+        "column 1 counts the rows, so it may be an id; give --ignore 1"
+        in pyknn("evaluate t --scale minmax", t=with_ids).err
+    )
     assert "counts the rows" not in pyknn("evaluate t --ignore -3,-3").err
     assert "labels that t does not have: 'A'" in pyknn("evaluate t --test u", u="1,1,A\n").err
 
@@ -227,6 +260,7 @@ def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
     pyknn("evaluate t --metric cosine --scale minmax", status=2)
 
 
+@posix_only("preexec_fn")
 def test_a_closed_standard_input():
     command = [*COMMAND, "classify", "-", "--point", "1"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, preexec_fn=lambda: os.close(0))

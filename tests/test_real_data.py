@@ -58,7 +58,7 @@ def test_every_table_loads_and_searches_like_numpy(data, name):
 
 
 def test_refusals_name_the_cause(data):
-    with pytest.raises(ValueError, match="--label"):
+    with pytest.raises(ValueError, match="label="):
         read_table(data / "wine.data")
     with pytest.raises(ValueError, match=r"\.vec, line 1, "):
         read_table(data / "pang_lee_polarity_fasttext.vec", label=1)

@@ -7,9 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pyknn import file2matrix, img2vector, read_table
+from pyknn.errors import InputError, as_argument
 from pyknn.files import MAX_LINE
 from pyknn.tables import read_queries
-from pyknn.tables.records import MAX_COLUMNS
+from pyknn.tables.sheet import MAX_COLUMNS
 
 NAMES = ["width", "Höhe", "Na", "kind"]
 ROWS = [[1.5, -2.0, 300.0], [0.25, 7.0, 1.0], [2.0, 0.5, 40.0], [9.0, 1.125, 0.0]]
@@ -106,49 +107,53 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("1,2,a\n3,?,b\n", {}, "line 2, column 2: the value is missing.*--drop-missing"),
+        ("1,2,a\n3,?,b\n", {}, "line 2, column 2: the value is missing.*drop_missing=True"),
         ("1,2,a\n\n\nNA,4,b\n", {}, "line 4, column 1: the value is missing"),
         ("1\t2\ta\n3\t\tb\n", {}, "line 2, column 2: the value is missing"),
         (",,a\n1,2,b\n", {}, "line 1, column 1: the value is missing"),
         ("1,2,a\n3,nan,b\n", {}, "line 2, column 2: the value is missing"),
-        ("1,,a\n3,,b\n", {}, "line 1, column 2: .*--ignore 2"),
-        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is empty.*--drop-missing"),
-        ("1,2,a\n3,b\n5,6,c\n", {}, "line 2, column 3: the row has 2.*--delimiter"),
+        ("1,,a\n3,,b\n", {}, "line 1, column 2: .*ignore=2"),
+        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is empty.*drop_missing=True"),
+        ("1,2,a\n3,b\n5,6,c\n", {}, "line 2, column 3: the row has 2.*delimiter="),
         ("1,2,a\n3,4,5,b\n5,6,c\n", {}, "line 2, column 4: the row has 4"),
         ("1,a\n1,2,3,4,b\n5,6,7,8,c\n", {}, "line 1, column 3: the row has 2"),
         ("x,y\n1,2,b\n5,6,c\n", {}, "line 1, column 3: the row has 2"),
         ("2 3\na 1 2 3\nb 4 5 6\n", {"label": 1}, "line 1, column 3: the row has 2"),
-        ("M,2,a\nF,4,b\n", {}, "line 1, column 1: 'M' is text.*--ignore 1, or --label 1"),
+        ("M,2,a\nF,4,b\n", {}, "line 1, column 1: 'M' is text.*ignore=1 or label=1"),
         ("1,2,a\n3,4,a\n3,inf,b\n", {}, "line 3, column 2: 'inf' is text"),
         ("1,2,a\n3,1_0,b\n", {}, "line 2, column 2: '1_0' is text"),
         ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text"),
         ("1,2,a\n3,1e999,b\n", {}, "line 2, column 2: the number is too large"),
         ("1,a\n9007199254740993,b\n", {}, "line 2, column 1: a 64-bit float cannot hold"),
-        ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*--header.*--no-header"),
-        ("1,2,a\n3,4,b\n", {"label": "a"}, "line 1, column 1: .*--header"),
-        ("0,1,target\n" + MANY, {}, "line 1: .*may be a header.*--header or --no-header"),
+        ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*header=True.*header=False"),
+        ("1,2,a\n3,4,b\n", {"label": "a"}, "line 1, column 1: .*header=True"),
+        ("0,1,target\n" + MANY, {}, "line 1: .*may be a header.*header=True or header=False"),
         ("400,470,500,kind\n" + MANY.replace("\n", ",a\n"), {}, "line 1: .*may be a header"),
-        ("0,1,2\n0.5,1.0,7\n", {}, "line 1 may be a header of numbers"),
-        ("0,1,2,3\n9,9,9,1\n", {}, "line 1 may be a header of numbers"),
-        ("w kind\n1 5 a\n2 9 b\n3 4 a\n", {}, "line 1 may be a header with no name for the row"),
+        ("0,1,2\n0.5,1.0,7\n", {}, "line 1: the row may be a header of numbers"),
+        ("0,1,2,3\n9,9,9,1\n", {}, "line 1: the row may be a header of numbers"),
+        (
+            "w kind\n1 5 a\n2 9 b\n3 4 a\n",
+            {},
+            "line 1: the row may be a header with no name for the row",
+        ),
         ("1 2 a\n3,4,b\n5,6,c\n7,8,c\n", {}, "line 1, column 2: the row has 1"),
         ("1.200;5;a\n950;4;b\n", {}, "line 1, column 1: '1.200' may have a decimal or a thousands"),
         ("x,y\n1,a\n", {"header": False}, "line 1, column 1: 'x' is text"),
-        (",x,y\n0,5,a\n1,6,b\n", {}, "line 1, column 1 has no name.*--ignore 1"),
-        ("1,2,a\n", {"regress": True}, "line 1, column 3: 'a' is text.*--label"),
+        (",x,y\n0,5,a\n1,6,b\n", {}, "line 1, column 1 has no name.*ignore=1"),
+        ("1,2,a\n", {"regress": True}, "line 1, column 3: 'a' is text.*label="),
         ("1.234;2,5;a\n", {}, "line 1, column 2: '2,5' has a comma, but other numbers"),
         ("1,234\t2\ta\n12\t3\tb\n", {}, "line 1, column 1: '1,234' may have"),
         ('1,"a\n2,b\n3,"c\n', {}, "line 1: a quote is not closed"),
-        ("".join(f"1,{i}\n" for i in range(21)), {}, "column 2: 21 different.*--label"),
-        ("1,a\n2,é\n".encode("cp1252"), {}, "line 2 is not utf-8 text; give --encoding"),
-        ("1,a\n".encode("utf-16-le"), {}, "line 1 is not utf-8 text; give --encoding"),
+        ("".join(f"1,{i}\n" for i in range(21)), {}, "column 2: 21 different.*label="),
+        ("1,a\n2,é\n".encode("cp1252"), {}, "line 2 is not utf-8 text.*encoding='cp1252'"),
+        ("1,a\n".encode("utf-16-le"), {}, "line 1 is not utf-8 text.*encoding='cp1252'"),
         ("1,a\n2,b\n", {"encoding": "utf-16"}, "line 1 is not utf-16 text"),
         ("\n,,\n", {}, "has no rows"),
         ("x,y\n", {}, "has no data rows"),
         ("1\n2\n", {}, "line 1: no feature column is left"),
-        ("x,y\n1,a\n", {"label": "z"}, "line 1: --label 'z' is not a column.*1 to 2"),
-        ("x,y\n1,a\n", {"label": 0}, "line 1: --label '0' is not a column"),
-        ("x,x,y\n1,2,a\n", {"ignore": "x"}, "--ignore 'x' fits several columns"),
+        ("x,y\n1,a\n", {"label": "z"}, "line 1: the label column 'z' is not in the table.*1 to 2"),
+        ("x,y\n1,a\n", {"label": 0}, "line 1: the label column '0' is not in the table"),
+        ("x,x,y\n1,2,a\n", {"ignore": "x"}, "the ignored column 'x' fits several columns"),
         ("x,y\n1,a\n", {"ignore": "y"}, "the label column is ignored"),
         ("1,a\n" + "1" * (MAX_LINE + 1), {}, "line 2 is longer than the limit"),
         ("1," * MAX_COLUMNS + "a", {}, "line 1 has over the limit of 100,000 columns"),
@@ -157,14 +162,29 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
     ids=lambda value: ascii(value)[:30],
 )
 def test_what_is_ambiguous_is_refused_by_place(save, text, options, message):
-    with pytest.raises(ValueError, match=r"t\.csv.*" + message):
+    with pytest.raises(ValueError, match=r"t\.csv.*" + message) as caught:
         read_table(save(text), **options)
+    assert "--" not in caught.value.describe({}, as_argument)
+
+
+def test_errors_and_notes_advise_keyword_arguments(save):
+    path = save("1,2,a\n3,?,b\n")
+    with pytest.raises(InputError) as caught:
+        read_table(path)
+    assert caught.value.place == {"file": str(path), "line": 2, "column": 2}
+    assert caught.value.options == (("drop_missing", True),)
+    with pytest.raises(InputError, match="column 2: .*give drop_missing=True to read_table$"):
+        file2matrix(path)
+    with pytest.raises(InputError, match="has no rows$"):
+        file2matrix(save(""))
+    with_ids = save("".join(f"{i},{i % 2}\n" for i in range(30)))
+    assert read_table(with_ids).notes[-1].endswith("may be an id; give ignore=1")
 
 
 def test_bad_options_and_archives(save):
-    with pytest.raises(ValueError, match="'klingon' is not a known --encoding"):
+    with pytest.raises(ValueError, match="'klingon' is not a known encoding"):
         read_table(save("1,a"), encoding="klingon")
-    with pytest.raises(ValueError, match="--delimiter is '::'"):
+    with pytest.raises(ValueError, match="the delimiter is '::'"):
         read_table(save("1,a"), delimiter="::")
     whole = gzip.compress(MANY.encode())
     for damaged in (whole[:-9], b"1,a\n", whole[:10] + b"\xff" * 30):
@@ -212,9 +232,9 @@ def test_queries_are_matched_to_the_training_columns(save, text):
         ("9,2,49", False, "the extra column may be the label or an ignored one"),
         ("9,2,", False, "line 1: an empty cell may be a missing value"),
         ("9\t\t49", False, "line 1: an empty cell may be a missing value"),
-        ("0,1\n2.0,49.0", False, "line 1 may be a header of column numbers"),
-        (",0,1\n0,2.0,49.0", False, "line 1 may be a header of column numbers"),
-        ("h w\n49,2\n2,49", False, "line 1 names the columns but does not line up"),
+        ("0,1\n2.0,49.0", False, "line 1: the row may be a header of column numbers"),
+        (",0,1\n0,2.0,49.0", False, "line 1: the row may be a header of column numbers"),
+        ("h w\n49,2\n2,49", False, "line 1: the row names the columns but does not line up"),
         ("2,49\n3,48\n4,x", False, "line 3, column 2: 'x' is text.*remove the column"),
         ("w,h\n2,49", True, "has no label column"),
     ],
@@ -228,7 +248,9 @@ def test_queries_that_cannot_be_matched(save, text, labelled, message):
 @pytest.mark.parametrize("regress", [False, True])
 def test_an_id_does_not_push_a_feature_into_the_labels_place(save, regress):
     training = read_table(save("1,50,0\n50,1,1\n"), regress=regress)
-    with pytest.raises(ValueError, match="line 1, column 3 stands where the label does"):
+    with pytest.raises(
+        ValueError, match="line 1, column 3: the column stands where the label does"
+    ):
         read_queries(save("1,2,49\n2,3,48\n3,49,2", "q.csv"), training)
     for text in ("2,49,1.0", "2,49,?", "2,49,"):
         assert read_queries(save(text, "q.csv"), training).rows == [[2, 49]]
@@ -262,8 +284,8 @@ def test_any_text_gives_a_table_or_our_own_error(save, text, options):
         try:
             table = read()
         except ValueError as error:
-            assert type(error) is ValueError and str(error).startswith(str(path))
-            assert "\n" not in str(error)
+            assert type(error) is InputError and str(error).startswith(str(path))
+            assert "\n" not in str(error) and error.place["file"] == str(path)
         else:
             assert table.rows and {len(row) for row in table.rows} == {len(table.columns)}
             assert len(table.labels) in (0, len(table.rows))

@@ -1,16 +1,29 @@
-"""The `pyknn` command. Results go to stdout and all else to stderr; docs/cli.md has the rest."""
+"""The `pyknn` command. Results go to stdout and all else to stderr; docs/cli.md has the rest.
+
+A command NAME is two functions in its module: NAME_options(parser) and NAME(args).
+"""
 
 from __future__ import annotations
 
 import io
 import os
 import sys
+from argparse import ArgumentParser, Namespace
 from importlib import import_module
+from typing import NoReturn
 
-from .arguments import parse
-from .terminal import say
+from .. import __version__
+from .terminal import in_flags, say
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # The last two as a shell reports signals.
+COMMANDS = (
+    ("classify", ".classify", "predict a label for each query"),
+    ("evaluate", ".evaluate", "choose k and scaling by leave-one-out"),
+    ("explain", ".explain", "show every step of one answer"),
+    ("export", ".export", "write a model as one standalone Python file"),
+    ("cases", ".check", "write test cases for another kNN, as JSON Lines"),
+    ("check", ".check", "judge another kNN's answers to test cases"),
+)
 
 
 def main() -> None:
@@ -23,8 +36,7 @@ def run(argv: list[str]) -> int:
     """Carry out a command and return its exit status."""
     try:
         args = parse(argv)
-        # Each command loads only what it needs, which keeps start-up short.
-        status = getattr(import_module(args.module, __name__), args.command)(args)
+        status = args.command(args)
         sys.stdout.flush()
         return status or 0
     except KeyboardInterrupt:
@@ -37,5 +49,37 @@ def run(argv: list[str]) -> int:
     except MemoryError:
         say("pyknn: out of memory; use fewer rows or columns")
     except ValueError as error:
-        say(f"pyknn: {error}")
+        say(f"pyknn: {in_flags(error)}")
     return BAD_INPUT
+
+
+class Parser(ArgumentParser):
+    """Raises its errors, so that they are printed in one line like any other."""
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def parse(argv: list[str]) -> Namespace:
+    top = Parser(prog="pyknn", description="k-nearest neighbours in pure Python.")
+    top.add_argument("--version", action="version", version=f"pyknn {__version__}")
+    commands = top.add_subparsers(metavar="COMMAND", required=True)
+    for name, module_name, purpose in COMMANDS:
+        parser = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if argv[:1] == [name]:
+            module = import_module(module_name, __name__)  # Only this one, for a quick start.
+            getattr(module, f"{name}_options")(parser)
+            parser.set_defaults(command=getattr(module, name))
+            return parser.parse_intermixed_args(join_values(argv[1:]))
+    return top.parse_args(argv)
+
+
+def join_values(argv: list[str]) -> list[str]:
+    """Join --point and --ignore to their values, or argparse would take -1,2 for an option."""
+    joined: list[str] = []
+    for word in argv:
+        if joined[-1:] in (["--point"], ["--ignore"]) and not word.startswith("--"):
+            joined[-1] += "=" + word
+        else:
+            joined.append(word)
+    return joined

@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ..tables import Table
 from ..text import printable
 from ..textbook import check_k
-from . import loading
-from .loading import Model
+from . import shared
+from .shared import Model
+
+
+def classify_options(parser: ArgumentParser) -> None:
+    shared.table_options(parser)
+    add = parser.add_argument
+    add("queries", metavar="QUERIES", nargs="?", help="a table of rows to classify")
+    add("--point", action="append", metavar="1,2,3", help="a row to classify; may be repeated")
+    add("--neighbors", action="store_true", help="also show the rows that voted")
+    add("--json", action="store_true", help="print a JSON list, one object for each query")
+    shared.one_k_option(parser)
+    shared.model_options(parser)
 
 
 def classify(args: Namespace) -> None:
     if (args.queries is None) == (args.point is None):
         raise ValueError("give either a QUERIES file or --point")
-    table = loading.load_training(args)
+    table = shared.load_training(args)
     check_k(args.k, len(table.rows))
     if args.point:
-        rows = [loading.parse_point(text, len(table.columns)) for text in args.point]
+        rows = [shared.parse_point(text, len(table.columns)) for text in args.point]
         places, lines = [f"--point {text}" for text in args.point], []
     else:
-        queries = loading.load_queries(args, args.queries, table, labelled=False)
-        rows, places, lines = queries.rows, loading.places_of(queries), queries.lines
-    scale = loading.scale_of(args)
-    model = loading.fit(args, table, args.k, scale)
-    loading.warn_of_dominance(args, table, bool(scale))
-    answers = loading.answer_all(lambda row: answer(args, model, table, row), rows, table, places)
+        queries = shared.load_queries(args, args.queries, table, labelled=False)
+        rows, places, lines = queries.rows, shared.places_of(queries), queries.lines
+    scale = shared.scale_of(args)
+    model = shared.fit(args, table, args.k, scale)
+    shared.warn_of_dominance(args, table, bool(scale))
+    answers = shared.answer_all(lambda row: answer(args, model, table, row), rows, table, places)
     for found, line in zip(answers, lines):
         found["line"] = line
     print(as_json(answers) if args.json else "\n".join(map(as_line, answers)))

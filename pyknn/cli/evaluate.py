@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
 from typing import Any
 
 from ..evaluation import error_of, held_out_predictions
 from ..tables import Table
-from . import loading
-from .terminal import print_table, say, with_progress
+from . import shared
+from .terminal import in_flags, print_aligned, say, with_progress
 
 Report = dict[str, Any]
 
@@ -18,12 +19,21 @@ LARGEST_DEFAULT_K = 15
 MATRIX_CLASSES = 30  # With more, a list of the commonest mistakes is easier to read.
 
 
+def evaluate_options(parser: ArgumentParser) -> None:
+    shared.table_options(parser)
+    add = parser.add_argument
+    add("--test", metavar="FILE", help="then score the best model on this labelled table")
+    add("--json", action="store_true", help="print one JSON object")
+    add("-k", type=k_ranges, help="the k to try, such as 3, 1-15 or 1,3,5 (default: 1-15)")
+    shared.model_options(parser, "try none and minmax")
+
+
 def evaluate(args: Namespace) -> None:
-    table = loading.load_training(args)
-    test = loading.load_queries(args, args.test, table, labelled=True) if args.test else None
-    scales = [loading.scale_of(args)] if args.scale else [None, "minmax"]
+    table = shared.load_training(args)
+    test = shared.load_queries(args, args.test, table, labelled=True) if args.test else None
+    scales = [shared.scale_of(args)] if args.scale else [None, "minmax"]
     ks = ks_to_try(args.k, table)
-    loading.warn_of_dominance(args, table, None not in scales)
+    shared.warn_of_dominance(args, table, None not in scales)
     report = choose(args, table, ks, scales)
     if test:
         report["test"] = score(args, table, test, report["best"])
@@ -31,6 +41,19 @@ def evaluate(args: Namespace) -> None:
         print(json.dumps(report))
     else:
         print_report(report)
+
+
+def k_ranges(text: str) -> list[range]:
+    """Parse -k. Ranges stay unexpanded until they are checked against the number of rows."""
+    spans = [re.fullmatch(r"\s*(\d{1,18})(?:-(\d{1,18}))?\s*", part) for part in text.split(",")]
+    ranges = [
+        range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans
+    ]
+    if not all(ks and ks[0] > 0 for ks in ranges):
+        raise ArgumentTypeError(
+            f"give whole numbers from 1, such as 3, 1-15 or 1,3,5, not {text!r}"
+        )
+    return ranges
 
 
 def ks_to_try(ranges: list[range] | None, table: Table) -> list[int]:
@@ -45,18 +68,19 @@ def ks_to_try(ranges: list[range] | None, table: Table) -> list[int]:
 
 
 def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None]) -> Report:
+    """Try each k with each scaling, and report them all and the best."""
     results: list[Report] = []
     guesses = {}
     for scale in scales:
         try:
-            model = loading.fit(args, table, ks[0], scale)
+            model = shared.fit(args, table, ks[0], scale)
         except ValueError as error:
             if not results:
                 raise
-            say(f"--scale {scale} is not tried: {error}")
+            say(f"--scale {scale} is not tried: {in_flags(error)}")
             continue
         task = f"leave-one-out, scale {scale or 'none'}"
-        with loading.file_terms(table):
+        with shared.file_terms(table):
             by_row = with_progress(held_out_predictions(model, ks), len(table.rows), task)
             for k, column in zip(ks, zip(*by_row)):
                 guesses[k, scale] = column
@@ -73,9 +97,10 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
 
 
 def score(args: Namespace, table: Table, test: Table, best: Report) -> Report:
-    model = loading.fit(args, table, best["k"], best["scale"])
-    places = loading.places_of(test)
-    guesses = loading.answer_all(lambda row: model.predict([row])[0], test.rows, table, places)
+    """Report how the best model does on the test file."""
+    model = shared.fit(args, table, best["k"], best["scale"])
+    places = shared.places_of(test)
+    guesses = shared.answer_all(lambda row: model.predict([row])[0], test.rows, table, places)
     errors = error_of(model, test.labels, guesses)
     return {"rows": len(test.rows), "errors": errors, **confusion(args, test, guesses)}
 
@@ -93,7 +118,7 @@ def print_report(report: Report) -> None:
     for result in report["results"]:
         by_k.setdefault(result["k"], []).append(figure(result["errors"]))
     print(f"Leave-one-out {report['measure']}, by k and scale:")
-    print_table([["k", *scales], *[[k, *errors] for k, errors in by_k.items()]])
+    print_aligned([["k", *scales], *[[k, *errors] for k, errors in by_k.items()]])
     print_outcome(f"Best: -k {best['k']} --scale {best['scale'] or 'none'}", {**report, **best})
     if "test" in report:
         print_outcome("Test file", report["test"])
@@ -113,14 +138,15 @@ def print_confusion(counts: dict[tuple[str, str], int]) -> None:
     classes = sorted({label for pair in counts for label in pair}, key=natural_order)
     if len(classes) <= MATRIX_CLASSES:
         rows = [[a, *[counts.get((a, p), 0) for p in classes]] for a in classes]
-        print_table([["actual \\ predicted", *classes], *rows], text_columns=1)
+        print_aligned([["actual \\ predicted", *classes], *rows], text_columns=1)
     else:
         print(f"The commonest mistakes among {len(classes):,} classes (--json has all):")
         mistakes = [[a, p, count] for (a, p), count in Counter(counts).most_common() if a != p]
-        print_table([["actual", "predicted", "rows"], *mistakes[:20]], text_columns=2)
+        print_aligned([["actual", "predicted", "rows"], *mistakes[:20]], text_columns=2)
 
 
 def natural_order(label: str) -> tuple[int, str]:
+    """A sort key that puts 2 before 10."""
     return len(label) if label.isdecimal() else 0, label
 
 

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from .. import learn, scaling
 from ..files import replace_file
-from ..tables.roles import Names, Roles, find_column
+from ..tables.roles import ColumnFinder, Roles, find_column
 from ..textbook import createDataSet, rescale
-from . import loading
+from . import shared
 from .terminal import say
+
+
+def explain_options(parser: ArgumentParser) -> None:
+    shared.table_options(parser, "?")
+    add = parser.add_argument
+    add("--point", metavar="1,2", help="the row to classify; needed with TRAIN")
+    add("--lang", choices=("en", "zh"), default="en", help="English or Simplified Chinese")
+    add("--svg", metavar="FILE", help="write the picture here")
+    add("--html", metavar="FILE", help="write the trace and the picture here, as a web page")
+    add("--axes", metavar="A,B", help="the two columns to draw, by name or number")
+    shared.one_k_option(parser)
+    shared.scale_option(parser, "none")
+    parser.set_defaults(regress=False)
 
 
 def explain(args: Namespace) -> None:
@@ -19,16 +32,16 @@ def explain(args: Namespace) -> None:
     elif args.point is None:
         raise ValueError("give the row to explain, such as --point 1,2")
     else:
-        table = loading.load_training(args)
+        table = shared.load_training(args)
         rows, labels, roles, columns = table.rows, table.labels, table.roles, table.columns
     axes = args.axes and find_axes(args.axes, roles)
-    query = loading.parse_point(args.point or "0,0", len(rows[0]))
-    query, *rows = scaled([query, *rows], loading.scale_of(args))
+    query = shared.parse_point(args.point or "0,0", len(rows[0]))
+    query, *rows = scaled([query, *rows], shared.scale_of(args))
     trace = learn.explain(query, rows, labels, args.k, lang=args.lang, columns=columns)
     views = [(args.svg, trace.svg), (args.html, trace.html)]
     outputs = [(path, view(axes or None)) for path, view in views if path]
     for path, _ in outputs:
-        loading.check_output(path, args)
+        shared.check_output(path, args)
     for path, text in outputs:
         replace_file(path, text)
     print(trace)
@@ -44,7 +57,8 @@ def scaled(query_and_rows: list[list[float]], scale: str | None) -> list[list[fl
 
 
 def find_axes(text: str, roles: Roles) -> tuple[int, int]:
-    names = Names(roles.header or ())
+    """The two features that --axes names, counted from 0."""
+    names = ColumnFinder(roles.header or ())
     columns = [find_column(key, names, roles.width, "--axes") for key in text.split(",")]
     if not len(columns) == len(set(columns) & set(roles.features)) == 2:
         raise ValueError(f"--axes is {text!r}; give two different feature columns")

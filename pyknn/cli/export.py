@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from .. import embed
 from ..files import replace_file
-from . import loading
+from . import shared
+
+
+def export_options(parser: ArgumentParser) -> None:
+    shared.table_options(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", help="where to write (default: stdout)")
+    shared.one_k_option(parser)
+    shared.model_options(parser)
 
 
 def export(args: Namespace) -> None:
-    loading.check_output(args.output, args)
-    table = loading.load_training(args)
-    scale = loading.scale_of(args)
+    shared.check_output(args.output, args)
+    table = shared.load_training(args)
+    scale = shared.scale_of(args)
     columns = table.columns if table.roles.header else None
-    source = embed.export(loading.fit(args, table, args.k, scale), columns=columns)
-    loading.warn_of_dominance(args, table, bool(scale))
+    source = embed.export(shared.fit(args, table, args.k, scale), columns=columns)
+    shared.warn_of_dominance(args, table, bool(scale))
     if args.output:
         replace_file(args.output, source)
     else:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+from ..errors import InputError
 from ..text import aligned, printable
 
 Item = TypeVar("Item")
@@ -15,10 +16,25 @@ PROGRESS_SECONDS = 0.5
 
 
 def say(message: str) -> None:
+    """Print one line on stderr."""
     print(printable(message), file=sys.stderr)
 
 
-def print_table(rows: list[list[Any]], text_columns: int = 0) -> None:
+def in_flags(error: Exception) -> str:
+    """The message of an error or a note, with its options spelt for the command line."""
+    return error.describe(error.place, as_flag) if isinstance(error, InputError) else str(error)
+
+
+def as_flag(name: str, value: Any) -> str:
+    flag = ("--no-" if value is False else "--") + name.replace("_", "-")
+    return (
+        flag
+        if value is ... or isinstance(value, bool)
+        else f"{flag} {'none' if value is None else value}"
+    )
+
+
+def print_aligned(rows: list[list[Any]], text_columns: int = 0) -> None:
     """The first `text_columns` are aligned left, and the numbers after them right."""
     cells = [[printable(value) for value in row] for row in rows]
     print(*aligned(cells, range(text_columns, len(cells[0]))), sep="\n")

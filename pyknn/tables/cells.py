@@ -5,7 +5,14 @@ from __future__ import annotations
 import math
 import unicodedata
 
+from ..errors import InputError
 from ..textbook import check_number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Place = dict[str, Any]  # As an InputError takes it.
 
 MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
 SIGNS = "-+\u2212"
@@ -77,12 +84,13 @@ def plain_numbers(cells: list[str]) -> list[float] | None:
     return numbers if math.hypot(*numbers) < 9e15 and "_" not in "".join(cells) else None
 
 
-def normal(cell: str) -> str:
+def nfc(cell: str) -> str:
     """One spelling for accents, which some systems store as separate characters."""
     return unicodedata.normalize("NFC", cell)
 
 
 def quote(cell: str) -> str:
+    """The cell for a message: in quotes, and cut short if it is long."""
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")
 
 
@@ -91,30 +99,35 @@ class DecimalMarks:
 
     def __init__(self, delimiter: str) -> None:
         self.comma_is_sure = delimiter == ";"
-        self.comma = ""  # Where the first number with a comma is, and what it says.
+        self.comma: tuple[str, Place] | None = None  # The first number with a comma.
         self.point = False
         # Where commas are decimal, as they may be between semicolons, 1.234 can be a thousand.
         self.point_is_sure = delimiter != ";"
-        self.pointed: dict[int, str] = {}  # For a column, its first number with a point.
+        self.pointed: dict[int, tuple[str, Place]] = {}  # Each column's first with a point.
         self.whole: set[int] = set()  # The columns that have a number without one.
 
-    def see_point(self, cell: str, column: int, place: str) -> None:
+    def see_point(self, cell: str, column: int, place: Place) -> None:
         if "." in cell:
-            self.pointed.setdefault(column, f"{place}: {quote(cell)}")
+            self.pointed.setdefault(column, (cell, place))
             self.point_is_sure = self.point_is_sure or not may_be_thousands(cell, ".")
         else:
             self.whole.add(column)
 
-    def see_comma(self, cell: str, place: str) -> None:
-        self.comma = self.comma or f"{place}: {quote(cell)}"
+    def see_comma(self, cell: str, place: Place) -> None:
+        self.comma = self.comma or (cell, place)
         self.comma_is_sure = self.comma_is_sure or not may_be_thousands(cell, ",")
 
     def check(self) -> None:
-        remedy = "save the file with one decimal mark and no thousands separators"
+        """Refuse the file if its marks can be read in two ways."""
         if self.comma and self.point:
-            raise ValueError(f"{self.comma} has a comma, but other numbers have a point; {remedy}")
+            raise unclear_mark("has a comma, but other numbers have a point", *self.comma)
         if self.comma and not self.comma_is_sure:
-            raise ValueError(f"{self.comma} may have a decimal or a thousands comma; {remedy}")
+            raise unclear_mark("may have a decimal or a thousands comma", *self.comma)
         for column, first in self.pointed.items():
             if column in self.whole and not self.point_is_sure:
-                raise ValueError(f"{first} may have a decimal or a thousands point; {remedy}")
+                raise unclear_mark("may have a decimal or a thousands point", *first)
+
+
+def unclear_mark(fault: str, cell: str, place: Place) -> InputError:
+    remedy = "save the file with one decimal mark and no thousands separators"
+    return InputError(f"{quote(cell)} {fault}; {remedy}", **place)

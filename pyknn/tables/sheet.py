@@ -1,26 +1,38 @@
-"""Finding the table in a file: where it starts, how wide it is, which columns hold numbers."""
+"""Finding the table in a file: its delimiter, its start, its width, its columns of numbers.
+
+A record is a line number and that line's trimmed cells.
+"""
 
 from __future__ import annotations
 
+import csv
+import re
 from collections import Counter
 from itertools import chain, islice
 
+from ..errors import InputError
 from ..files import name_of, read_lines
 from .cells import counts_up, is_missing, is_number, is_text, pieces, unchecked_number
-from .records import SPACES, check_delimiter, guess_delimiter, split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from .records import Record
+    Record = tuple[int, list[str]]
 
+MAX_COLUMNS = 100_000
+SPACES = " "  # As a delimiter, it stands for any run of spaces and tabs.
+DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+WORD = r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)'
 SAMPLE_ROWS, SAMPLE_SIZE = 100, 100_000  # The top of the file shows its layout.
 
 
 class Sheet:
-    """A file's records from the header or first row on. `title` has the lines above that."""
+    """A file's records from the header or first row on. `title` has the lines above that.
+
+    `first` is the first record's cells, and `numeric` the columns that mostly hold numbers.
+    """
 
     def __init__(self, path: Any, delimiter: str | None, encoding: str) -> None:
         self.name = name_of(path)
@@ -33,7 +45,7 @@ class Sheet:
         self._rest = split(chain(top, lines), self.delimiter, self.name)
         sample = list(islice(self._rest, len(filled)))
         if not sample:
-            raise ValueError(f"{self.name} has no rows")
+            raise InputError("has no rows", file=self.name)
         rows = [cells for _, cells in sample]
         typical = first_typical_row(rows)
         # Cells at the end that no row fills come from a trailing separator.
@@ -53,8 +65,10 @@ class Sheet:
         """Yield each record, the first too, with exactly `width` cells."""
         return map(self._fitted, chain(self._sample, self._rest))
 
-    def place(self, line: int, column: int) -> str:
-        return f"{self.name}, line {line}, column {column + 1}"
+    def place(self, line: int | None = None, column: int | None = None) -> dict[str, Any]:
+        """Where a line (by default the first row's) or one of its cells is, for an InputError."""
+        place = {"file": self.name, "line": line or self.first_line}
+        return place if column is None else {**place, "column": column + 1}
 
     def numbers_in(self, column: int) -> list[float]:
         """The numbers at the top of a column."""
@@ -76,14 +90,14 @@ class Sheet:
         return 0 < len(words) == self.width - 1 and counts_up(self.numbers_in(0))
 
     def _fitted(self, record: Record) -> Record:
+        """The record with exactly `width` cells. A ragged row is refused."""
         line, cells = record
         if len(cells) == self.width:
             return record
         if not self._fits(cells):
-            raise ValueError(
-                f"{self.place(line, min(len(cells), self.width))}: the row has {len(cells)} "
-                f"cell(s) where most have {self.width}; mend or remove it, or give --delimiter"
-            )
+            cause = f"the row has {len(cells)} cell(s) where most have {self.width}"
+            place = self.place(line, min(len(cells), self.width))
+            raise InputError(f"{cause}; fix or remove it", ("delimiter", ...), **place)
         return line, cells[: self.width]
 
     def _fits(self, cells: list[str]) -> bool:
@@ -118,6 +132,7 @@ class Sheet:
 
 
 def top_lines(lines: Iterator[str]) -> list[str]:
+    """Take enough lines from the top of a file to show its layout."""
     top, filled, size = [], 0, 0
     for line in lines:
         top.append(line)
@@ -138,6 +153,7 @@ def first_typical_row(rows: list[list[str]]) -> int:
 
 
 def filled_width(cells: list[str]) -> int:
+    """The number of cells up to the last that is not empty."""
     return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
 
 
@@ -146,3 +162,78 @@ def numeric_columns(rows: list[list[str]], width: int) -> set[int]:
     columns = zip(*[cells[:width] for cells in rows if len(cells) >= width])
     values = ([cell for cell in column if not is_missing(cell)] for column in columns)
     return {j for j, cells in enumerate(values) if 2 * sum(map(is_number, cells)) >= len(cells) > 0}
+
+
+def check_delimiter(delimiter: str) -> str:
+    """The character that a given delimiter, such as "tab", stands for."""
+    character = DELIMITER_NAMES.get(delimiter.lower(), delimiter)
+    if len(character) != 1 or character in '"\r\n\0':
+        raise InputError(f"the delimiter is {delimiter!r}; give one character, 'tab' or 'space'")
+    return character
+
+
+def guess_delimiter(lines: list[str]) -> str:
+    """The delimiter that sets most numbers free. Spaces come last, as labels often hold them."""
+    starts = [line[:1000] for line in lines] or [""]
+
+    def numbers_freed(delimiter: str) -> int:
+        rows = [line.split(delimiter) for line in starts if delimiter in line]
+        return sum(is_number(cell.strip().strip('"')) for row in rows for cell in row)
+
+    best = max("\t;,|", key=lambda delimiter: (numbers_freed(delimiter), delimiter in starts[-1]))
+    freed, by_spaces = numbers_freed(best), numbers_freed(SPACES)
+    return best if freed >= by_spaces or 2 * freed >= len(lines) else SPACES
+
+
+def split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
+    """Yield the records that hold anything."""
+    rows = at_spaces(lines) if delimiter == SPACES else at_delimiter(lines, delimiter, name)
+    records = (record for record in within_limit(rows, name) if any(record[1]))
+    return iter(merge_tab_runs(list(records))) if delimiter == "\t" else records
+
+
+def at_spaces(lines: Iterable[str]) -> Iterator[Record]:
+    words_of = re.compile(WORD).findall
+    for number, line in enumerate(lines, 1):
+        yield number, [bare or quoted.replace('""', '"') for quoted, bare in words_of(line)]
+
+
+def at_delimiter(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in rows:
+            if rows.line_num > number and swallows_a_row(cells, delimiter):
+                raise InputError(
+                    "a quote is not closed; close or remove it", file=name, line=number
+                )
+            yield number, cells
+            number = rows.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{error}; is a quote not closed?", file=name, line=number) from None
+
+
+def swallows_a_row(cells: list[str], delimiter: str) -> bool:
+    """A quoted cell may hold a line break, but not with a row's worth of delimiters."""
+    return any("\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 1) for cell in cells)
+
+
+def within_limit(records: Iterable[Record], name: str) -> Iterator[Record]:
+    """Trim each cell, and refuse a record that is too wide."""
+    for number, cells in records:
+        if len(cells) > MAX_COLUMNS:
+            cause = f"has over the limit of {MAX_COLUMNS:,} columns"
+            raise InputError(cause, file=name, line=number)
+        yield number, list(map(str.strip, cells))
+
+
+def merge_tab_runs(records: list[Record]) -> list[Record]:
+    """Read a run of tabs as one, if that makes every row under the title equally wide."""
+    if not any("" in cells for _, cells in records):
+        return records
+    merged = [(number, list(filter(None, cells))) for number, cells in records]
+    widths = [len(cells) for _, cells in merged]
+    start = widths.index(widths[-1])
+    is_header = start < len(widths) - 1 and not any(map(is_number, merged[start][1]))
+    under_title = is_header or set(widths[:start]) <= {1}
+    return merged if under_title and len(set(widths[start:])) == 1 else records

@@ -1,49 +1,82 @@
-"""From the options that commands share to tables, points and models."""
+"""The options that commands share, and the tables, points and models made from them."""
 
 from __future__ import annotations
 
 import os
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Union
 
 from ..dominance import dominant_column
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
+from ..scaling import SCALES
+from ..search.measure import METRICS
 from ..tables import Table, read_queries, read_table
 from ..tables.cells import is_number, quote, to_number
-from .terminal import say, with_progress
+from .terminal import in_flags, say, with_progress
 
 Model = Union[KNeighborsClassifier, KNeighborsRegressor]
 
 
+def table_options(parser: ArgumentParser, nargs: str | None = None) -> None:
+    parser.add_argument("train", metavar="TRAIN", nargs=nargs, help="a labelled table; - is stdin")
+    group = parser.add_argument_group("table options (columns go by name, or number from 1)")
+    add = group.add_argument
+    add("--label", metavar="COLUMN", default=..., help="the label column (default: the last)")
+    add("--ignore", metavar="A,B", action="append", default=[], help="columns to leave out")
+    add("--delimiter", help="one character, tab or space (default: found from the file)")
+    add("--encoding", default="utf-8", help="the files' encoding (default: utf-8)")
+    add("--header", action=BooleanOptionalAction, help="whether TRAIN's first row is a header")
+    add("--drop-missing", action="store_true", help="leave out rows with a missing value")
+
+
+def one_k_option(parser: ArgumentParser) -> None:
+    parser.add_argument("-k", type=int, default=3, help="how many neighbours vote (default: 3)")
+
+
+def scale_option(parser: ArgumentParser, default: str) -> None:
+    choices = [scale or "none" for scale in SCALES]
+    parser.add_argument("--scale", choices=choices, help=f"rescale columns (default: {default})")
+
+
+def model_options(parser: ArgumentParser, default_scale: str = "none") -> None:
+    scale_option(parser, default_scale)
+    add = parser.add_argument
+    add("--metric", choices=METRICS, default="minkowski", help="the distance (default: euclidean)")
+    add("-p", type=float, default=2, help="the power of the minkowski metric (default: 2)")
+    add("--weights", choices=("uniform", "distance"), default="uniform", help="how votes count")
+    add("--regress", action="store_true", help="predict a number, not a class")
+
+
 def load_training(args: Namespace) -> Table:
     ignore = [key for keys in args.ignore for key in keys.split(",")]
-    options = shared_options(args)
-    return told(
-        read_table(args.train, label=args.label, ignore=ignore, header=args.header, **options)
-    )
+    options = reading_options(args)
+    table = read_table(args.train, label=args.label, ignore=ignore, header=args.header, **options)
+    return print_notes(table)
 
 
 def load_queries(args: Namespace, path: str, training: Table, labelled: bool) -> Table:
     if path == args.train == "-":
         raise ValueError("only one table can come from standard input; save the other to a file")
-    return told(read_queries(path, training, labelled=labelled, **shared_options(args)))
+    return print_notes(read_queries(path, training, labelled=labelled, **reading_options(args)))
 
 
-def shared_options(args: Namespace) -> dict[str, Any]:
+def reading_options(args: Namespace) -> dict[str, Any]:
+    """The table options that apply to every file, not only to TRAIN."""
     names = ("delimiter", "encoding", "drop_missing", "regress")
     return {name: getattr(args, name) for name in names}
 
 
-def told(table: Table) -> Table:
-    for note in table.notes:
-        say(note)
+def print_notes(table: Table) -> Table:
+    for note in table.remarks:
+        say(in_flags(note))
     return table
 
 
 def parse_point(text: str, width: int) -> list[float]:
+    """A --point: numbers between commas, or between semicolons if the commas are decimal."""
     cells = [cell.strip() for cell in text.split(";" if ";" in text else ",")]
     for j, cell in enumerate(cells, 1):
         if not is_number(cell):
@@ -71,6 +104,7 @@ def fit(args: Namespace, table: Table, k: int, scale: str | None) -> Model:
 
 
 def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
+    """Name a column whose range is so wide that the others hardly count."""
     found = None if scaled or args.metric == "hamming" else dominant_column(table.rows)
     if found:
         j, share = found
@@ -108,10 +142,11 @@ def file_terms(table: Table, query: Callable[[], str] = lambda: "the query") -> 
     try:
         yield
     except ValueError as error:
-        raise ValueError(re.sub(r"\b(row|column|query) (\d+)", reword, str(error))) from None
+        raise ValueError(re.sub(r"\b(row|column|query) (\d+)", reword, in_flags(error))) from None
 
 
 def check_output(path: str | None, args: Namespace) -> None:
+    """Refuse to write over the training file."""
     paths = (path or "", args.train or "")
     if all(map(os.path.isfile, paths)) and os.path.samefile(*paths):
         raise ValueError(f"{path} is the training file; write to another")
