@@ -14,9 +14,8 @@ from hypothesis import strategies as st
 
 import pyknn
 from pyknn import KNeighborsClassifier, createDataSet, explain, plot_regions
-from pyknn.learn import svg
-from pyknn.learn.contours import outlines
-from pyknn.learn.limits import MAX_CLASSES
+from pyknn.learn import canvas
+from pyknn.learn.pictures import MAX_CLASSES, outlines
 
 GROUP, LABELS = createDataSet()
 
@@ -39,9 +38,16 @@ class Plot:
     def __init__(self, picture, which=-1):
         self.panels = [g for g in parse(picture).findall("g") if g.find("rect") is not None]
         self.node = self.panels[which]
-        ticks = [t for t in self.node.findall("text") if t.get("font-size") == "11"]
-        xs = [(float(t.text), float(t.get("x"))) for t in ticks if t.get("text-anchor") != "end"]
-        ys = [(float(t.text), float(t.get("y")) - 4) for t in ticks if t.get("x") == "-8"]
+        self.width, self.height = (
+            float(self.node.findall("rect")[-1].get(name)) for name in ("width", "height")
+        )
+        self.numbers = [
+            (t.text, float(t.get("x")), float(t.get("y")))
+            for t in self.node.findall("text")
+            if re.fullmatch(r"[-+e\d.,]+", t.text)
+        ]
+        xs = [(float(n), x) for n, x, y in self.numbers if y > self.height + 10]
+        ys = [(float(n), y - 4) for n, x, y in self.numbers if x < 0]
         self.ticks = xs, ys
 
     def scale(self, axis):
@@ -55,19 +61,20 @@ class Plot:
     def marks(self):
         return [(p.get("fill"), numbers(p.get("d"))[:2]) for p in self.node.findall("g/path")]
 
-    def circles(self, dashed):
-        found = [
-            c for c in self.node.findall("circle") if ("stroke-dasharray" in c.attrib) == dashed
-        ]
-        return [[float(c.get(name)) for name in ("cx", "cy", "r")] for c in found]
+    def circles(self):
+        return [[float(c.get(n)) for n in ("cx", "cy", "r")] for c in self.node.findall("circle")]
+
+    def ranks(self):
+        """Where each rank is written: these are the numbers inside the frame."""
+        within = [(n, x, y) for n, x, y in self.numbers if x > 0 and 0 < y < self.height]
+        return {int(rank): (x, y) for n, x, y in within for rank in n.split(",")}
 
     def areas(self):
         return {path.get("fill"): loops_of(path.get("d")) for path in self.node.findall("path")}
 
 
 def loops_of(path):
-    loops = [numbers(loop)[2:] for loop in path.split("z")[:-1]]
-    return [[*zip(itertools.accumulate(n[::2]), itertools.accumulate(n[1::2]))] for n in loops]
+    return [[*zip(n[::2], n[1::2])] for n in map(numbers, path.split("z")[:-1])]
 
 
 def sides(loops):
@@ -94,10 +101,10 @@ def test_the_worked_example():
     plot = Plot(picture)
     assert len(plot.panels) == 1 and plot.scale(0) == pytest.approx(-plot.scale(1), abs=0.1)
     for (colour, pixel), row in zip(plot.marks(), [0, 1, 3, 2]):
-        assert colour == svg.COLOURS["AB".index(LABELS[row])]
+        assert colour == canvas.COLOURS["AB".index(LABELS[row])]
         assert pixel == pytest.approx(plot.pixel(GROUP[row]), abs=0.2)
     circle = [*plot.pixel([0, 0]), math.sqrt(2) * plot.scale(0)]
-    assert plot.circles(dashed=True) == [pytest.approx(circle, abs=0.2)]
+    assert plot.circles() == [pytest.approx(circle, abs=0.2)]
     assert {"A (1 vote)", "B (2 votes)", "query", "column 0", "column 1"} <= set(texts(picture))
 
 
@@ -106,22 +113,23 @@ def test_a_crowd_gets_a_close_up_in_which_the_circle_holds_just_the_neighbours()
     steps = explain([0.5, 0.5], rows, labels, 7)
     overview, close_up = Plot(steps.svg(), 0), Plot(steps.svg(), 1)
     assert len(overview.marks()) == 1000
-    [(*centre, radius)] = close_up.circles(dashed=True)
+    [(*centre, radius)] = close_up.circles()
     assert sum(math.dist(centre, at) < radius + 0.2 for _, at in close_up.marks()) == 7
-    leaders = [n for n in close_up.node.findall("line") if n.get("stroke") == svg.INK]
-    for line, badge, i in zip(leaders, close_up.circles(dashed=False), steps.neighbours):
-        ends = [float(line.get(name)) for name in ("x1", "y1", "x2", "y2")]
-        assert ends == pytest.approx([*close_up.pixel(rows[i]), *badge[:2]], abs=0.3)
-    assert len(leaders) == 7
+    for rank, i in enumerate(steps.neighbours, 1):
+        assert math.dist(close_up.ranks()[rank], close_up.pixel(rows[i])) < 32
+
+
+def test_neighbours_at_one_location_share_a_list_of_ranks():
+    assert {"1,2,3", "4"} <= set(texts(explain([0.5], [[0.6]] * 3 + [[0.7]], "AABB", 4).svg()))
 
 
 LARGEST = sys.float_info.max
-EXTREMES = [0, 0, 1, 1, 0.1, 5e-324, 1e-150, 1e15, 1e15 + 1, 1e150, LARGEST, -LARGEST]
+EXTREMES = [0, 0, 1, 1, 0.1, 5e-324, 1e-150, 1e15, 1e15 + 1, 1e150, 1e299, -1e299]
 
 
 @settings(max_examples=60)
 @given(st.integers(1, 3), st.lists(st.sampled_from(EXTREMES), min_size=1, max_size=3), st.data())
-def test_everything_stays_in_its_panel_and_ranks_never_overlap(width, values, data):
+def test_everything_stays_in_its_panel_and_every_rank_is_written(width, values, data):
     row = st.lists(st.sampled_from(values), min_size=width, max_size=width)
     rows = data.draw(st.lists(row, min_size=1, max_size=20))
     k = data.draw(st.integers(1, len(rows)))
@@ -131,18 +139,19 @@ def test_everything_stays_in_its_panel_and_ranks_never_overlap(width, values, da
         steps = explain(rows[0], rows, [i % 3 for i in range(len(rows))], 1)
     picture = steps.svg()
     plot = Plot(picture)
-    side = float(plot.node.findall("rect")[-1].get("width"))
-    badges = [circle[:2] for circle in plot.circles(dashed=False)]
-    assert len(badges) == min(steps.k, 15) and not re.search(r"\b(nan|inf)\b", picture)
-    assert all(0 < n < side for at in badges + [at for _, at in plot.marks()] for n in at)
-    assert all(math.dist(a, b) >= 18 for a, b in itertools.combinations(badges, 2))
+    assert sorted(plot.ranks()) == list(range(1, min(steps.k, 15) + 1))
+    assert not re.search(r"\b(nan|inf)\b", picture)
+    assert all(0 < n < plot.width for _, at in plot.marks() for n in at)
     assert len(Plot(picture, 0).marks()) == len(rows)
 
 
-def test_the_largest_float_can_be_drawn():
-    rows = [[LARGEST, 0, 0], [LARGEST, 1, 0], [LARGEST, 2, 0], [0, 0, 0]]
-    picture = explain(rows[0], rows, "AAAB", 2).svg()
-    assert len(Plot(picture, 0).marks()) == 4 and not re.search(r"\b(nan|inf)\b", picture)
+def test_values_too_large_to_draw_are_refused_but_still_traced():
+    rows = [[LARGEST, 0], [LARGEST, 1], [-LARGEST, 0]]
+    steps = explain(rows[0], rows, "AAB", 2)
+    assert "Answer: A" in str(steps)
+    for draw in steps.svg, lambda: plot_regions(KNeighborsClassifier(1), rows, "AAB"):
+        with pytest.raises(ValueError, match="cannot be drawn; rescale"):
+            draw()
 
 
 def test_more_columns_are_named_and_lose_the_circle():
@@ -179,20 +188,25 @@ def test_the_picture_says_what_it_leaves_out():
 
 def test_long_ticks_are_spaced_out():
     plot = Plot(explain([1.7e9, 0], [[1.7e9 + 0.01, 0.01]], "A", 1).svg())
-    spots = [at for _, at in plot.ticks[0]]
-    assert min(b - a for a, b in zip(spots, spots[1:])) > svg.text_width("1700000000.005", 11)
+    (low, start), (high, end), *_ = plot.ticks[0]
+    assert low < high and end - start > 7 * len("1700000000.005")
 
 
-def test_classes_differ_by_both_colour_and_shape():
-    looks = [(svg.colour_of(style), svg.outline(style, 5)) for style in range(MAX_CLASSES)]
-    assert len(set(looks)) == MAX_CLASSES
-    assert [len(set(kind)) for kind in zip(*looks[:10])] == [10, 10]
+def test_no_two_classes_look_the_same():
+    rows = [[i, i] for i in range(MAX_CLASSES)]
+    marks = Plot(explain([0, 0], rows, range(MAX_CLASSES), 1).svg()).node.findall("g/path")
+    assert len({(p.get("fill"), p.get("d").split("m")[1]) for p in marks}) == MAX_CLASSES
+
+
+def test_the_legend_lists_numbers_by_value_and_then_text():
+    shown = texts(explain([0], [[0], [1], [2], [3]], ["b", 10, "a", 9], 1).svg())
+    assert shown[shown.index("9") :][:4] == ["9", "10", "a", "b (1 vote)"]
 
 
 def test_the_legend_wraps_inside_an_opaque_card():
     rows, labels = scattered(60, 12)
     card = parse(explain([0, 0], rows, [f"{n}很长" * 9 for n in labels], 3, lang="zh").svg())
-    assert card.find("rect").get("fill") == svg.PAPER
+    assert card.find("rect").get("fill") == canvas.PAPER
     entries = [g for g in card.findall("g") if g.find("rect") is None]
     assert len(entries) == 15
     for entry in entries:
@@ -227,10 +241,10 @@ def test_the_shading_is_what_the_model_predicts(options):
     areas, probes = plot.areas(), [[x * 4, y] for x, y in scattered(200, 1)[0]]
     probes = [p for p in probes if all(min(c) < x < max(c) for x, c in zip(p, zip(*rows)))]
     guesses = model.fit(rows, labels).predict(probes)
-    right = [inside(plot.pixel(p), areas[svg.COLOURS[g]]) for p, g in zip(probes, guesses)]
+    right = [inside(plot.pixel(p), areas[canvas.COLOURS[g]]) for p, g in zip(probes, guesses)]
     assert sum(right) >= 0.98 * len(probes) > 100  # A probe may lie within a pixel of a border.
     for (colour, pixel), row, label in zip(plot.marks(), rows, labels):
-        assert colour == svg.COLOURS[label] and pixel == pytest.approx(plot.pixel(row), abs=0.3)
+        assert colour == canvas.COLOURS[label] and pixel == pytest.approx(plot.pixel(row), abs=0.3)
 
 
 @pytest.mark.parametrize("k, classes", [(1, 3), (5, 10)])
@@ -252,7 +266,7 @@ def test_a_fitted_model_is_drawn_as_it_is():
     before = pickle.dumps(model)
     picture = plot_regions(model, [[0, 0], [1, 1]], ["C", "C"]).svg()
     assert pickle.dumps(model) == before
-    assert set(Plot(picture).areas()) == set(svg.COLOURS[:2])
+    assert set(Plot(picture).areas()) == set(canvas.COLOURS[:2])
     assert {"A", "B", "C", "k = 1 · scale = minmax · 2 rows"} <= set(texts(picture))
 
 

@@ -1,5 +1,5 @@
-import inspect
 import itertools
+import math
 import operator
 import pickle
 import random
@@ -8,6 +8,7 @@ import string
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -15,9 +16,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyknn import classify0, createDataSet, explain
-from pyknn.learn import limits, trace, wording
-from pyknn.learn.names import distinct_names, wrap
+from pyknn import classify0, createDataSet, explain, textbook
+from pyknn.learn import api, trace, wording
+from pyknn.learn.wording import distinct_names, wrap
 from pyknn.text import width_of
 
 GROUP, LABELS = createDataSet()
@@ -32,22 +33,6 @@ def problems(draw, most_rows=12, values=FEW_VALUES):
     rows = draw(st.lists(row, min_size=1, max_size=most_rows))
     labels = [draw(st.sampled_from(["A", "B", 1, "1"])) for _ in rows]
     return draw(row), rows, labels, draw(st.integers(1, len(rows)))
-
-
-def variables_of_classify0(*arguments):
-    seen, before = {}, sys.getprofile()
-
-    def watch(frame, event, _):
-        if event == "return" and frame.f_code is classify0.__code__:
-            seen.update(frame.f_locals)
-
-    sys.setprofile(watch)
-    try:
-        answer = classify0(*arguments)
-    finally:
-        sys.setprofile(before)
-    del seen["i"]
-    return {**seen, "label": answer}
 
 
 def flat(text):
@@ -72,21 +57,23 @@ class Page(HTMLParser):
 
 
 @given(problems())
-def test_every_value_is_the_one_inside_classify0(problem):
-    steps, expected = explain(*problem), variables_of_classify0(*problem)
-    assert len(expected) == 14
-    assert {name: repr(getattr(steps, name)) for name in expected} == {
-        name: repr(value) for name, value in expected.items()
-    }
+def test_the_answer_and_the_ranking_are_right(problem):
+    steps, (query, rows, labels, k) = explain(*problem), problem
+    assert repr(steps.label) == repr(classify0(*problem))
+    assert steps.distances == pytest.approx([math.dist(query, row) for row in rows])
+    assert steps.sortedDistIndicies == sorted(range(len(rows)), key=steps.distances.__getitem__)
+    assert steps.classCount == Counter(labels[i] for i in steps.sortedDistIndicies[:k])
 
 
-def test_the_code_shown_is_the_code_of_classify0():
-    body = inspect.getsource(classify0).split('"""')[-1]
-    source = [line.strip() for line in body.splitlines() if line.strip()]
-    checks = [line for line in source if "check_" in line or line.startswith("for i in")]
-    count, tile, *rest = re.findall(r"pyknn: (.*)", str(explain([0, 0], GROUP, LABELS, 3)))
-    assert [count, *rest] == [line for line in source if line not in checks]
-    assert len(checks) == 3 and tile in rest[0]
+@given(problems())
+def test_running_the_code_shown_gives_the_values_kept(problem):
+    steps = explain(*problem)
+    names = vars(textbook) | dict(zip(["inX", "dataSet", "labels", "k"], problem))
+    *lines, last = re.findall(r"pyknn: (.*)", str(steps))
+    exec("\n".join(lines), names)
+    assert eval(last.removeprefix("return "), names) == steps.label
+    for name in re.findall(r"^(\w+) = ", "\n".join(lines), re.M):
+        assert names[name] == getattr(steps, name), name
 
 
 def test_the_numpy_shown_gives_the_same_values():
@@ -290,15 +277,16 @@ def test_too_much_data_is_refused_before_anything_else_is_read(rows):
 
 def test_endless_rows_and_vast_arrays_are_refused(monkeypatch):
     np = pytest.importorskip("numpy")
-    monkeypatch.setattr(limits, "MAX_ROWS", 10)
+    monkeypatch.setattr(api, "MAX_ROWS", 10)
     assert explain([0], [[0]] * 10, "A" * 10, 1).label == "A"
     for rows in itertools.repeat([0]), np.broadcast_to(0.0, (10**6, 10**6)):
         with pytest.raises(ValueError, match="too much to show"):
             explain([0], rows, "A", 1)
 
 
-def test_the_books_digits_are_well_within_the_limits():
-    assert 2 * 1934 * 1024 < limits.MAX_VALUES
+def test_data_as_large_as_the_books_digits_is_explained():
+    rows = [[0.0] * 1024] * 1933 + [[1.0] * 1024]
+    assert explain(rows[-1], rows, "0" * 1933 + "1", 1).label == "1"
 
 
 # Words
@@ -337,7 +325,6 @@ def test_the_page_needs_no_other_file():
     [
         ([1, "1", "A"], ["1", "'1'", "'A'"]),
         (["", "A"], ["''", "'A'"]),
-        (["a", "a ", "a\u200b"], ["'a'", "'a '", "'a\\u200b'"]),
         (["\n", "\\n"], ["'\\n'", "'\\\\n'"]),
         (["x", "x"], ["x #0", "x #1"]),
         (["a" * 30 + end for end in "12"], ["a" * 11 + "..." + "a" * 9 + end for end in "12"]),

@@ -1,168 +1,188 @@
-"""What both pictures are made of: panels with axes, on a card with a title and a legend."""
+"""What the pictures are made of: SVG elements, panels with axes, and a card to hold them.
+
+Pictures use no ids and no style sheet, so several can share a notebook without mixing.
+"""
 
 from __future__ import annotations
 
 import math
-import random
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from html import escape
-from typing import NamedTuple
 
-from . import svg
-from .limits import MAX_POINTS
-from .names import wrap
-from .svg import GRID, INK, MUTED, PAPER, RULE, Point, element, text, text_width
+from ..text import width_of
+from .wording import wrap
 
-LARGEST = sys.float_info.max
-MARGIN, LINE = 22, 20
+Point = tuple[float, float]
+Span = tuple[float, float]  # Where an axis starts, and its length.
+
+MARGIN = 22
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
-TICK = {"font_size": 11, "fill": MUTED}
+INK, MUTED, RULE, GRID, PAPER = "#1f2328", "#59636e", "#c8ced6", "#edf0f3", "#ffffff"
+# From Okabe and Ito's and Paul Tol's palettes for colour-blind readers, and a grey.
+COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #332288 #999933 #882255 #666666".split()
+SHAPES = [  # Paths around the current point.
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",  # circle
+    "m0-6 5 9h-10z",  # triangle
+    "m-3.5-3.5h7v7h-7z",  # square
+    "m0-5 5 5-5 5-5-5z",  # diamond
+    "m0 6 5-9h-10z",  # triangle, pointing down
+]
+OTHERS = -1  # A style is a class's number. Classes that the legend has no room for share this one.
 
 
-class Span(NamedTuple):
-    """A stretch of one axis. Unlike its ends or its length, these two cannot overflow."""
+class Picture:
+    """A drawing that shows itself in Jupyter."""
 
-    middle: float
-    quarter: float  # Of its length.
+    def __init__(self, markup: str) -> None:
+        self._markup = markup
 
-    def share(self, value: float) -> float:
-        """0 at the low end and 1 at the high end."""
-        return (value / self.quarter - self.middle / self.quarter + 2) / 4
+    def svg(self) -> str:
+        """Return the text of an SVG file."""
+        return self._markup
 
-    def value(self, share: float) -> float:
-        return max(-LARGEST, min(self.middle + (4 * share - 2) * self.quarter, LARGEST))
+    _repr_svg_ = svg
 
-    def ticks(self) -> list[tuple[float, str]]:
-        """(share, text) of a few round values."""
-        power = 10.0 ** math.floor(math.log10(self.quarter / 2))
-        step = next(m * power for m in (1, 2, 5, 10) if m * power >= self.quarter / 2)
-        middle, half = self.middle / step, self.quarter / step * 2
-        counts = range(math.ceil(middle - half), math.floor(middle + half) + 1)
-        digits = max(7, len(str(counts[0])) + 1)
-        values = [n * step for n in counts if math.isfinite(n * step)]
-        return [(self.share(value), f"{value:.{digits}g}") for value in values]
+    def __repr__(self) -> str:
+        return "<a picture: Jupyter shows it, and .svg() is the text to save as a file>"
 
 
-def spans_around(points: Sequence[Point], equal: bool) -> list[Span]:
+def element(tag: str, content: str = "", /, **attributes: object) -> str:
+    """An SVG element. `content` is markup, so users' words must go through `text`."""
+    pairs = "".join(
+        f' {name.replace("_", "-")}="{round(value, 1) if isinstance(value, float) else value}"'
+        for name, value in attributes.items()
+    )
+    return f"<{tag}{pairs}>{content}</{tag}>" if content else f"<{tag}{pairs}/>"
+
+
+def text(words: str, x: float, y: float, **looks: object) -> str:
+    return element("text", escape(words), x=x, y=y, **looks)
+
+
+def line(start: Point, end: Point, **looks: object) -> str:
+    return element("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], **looks)
+
+
+def marker(style: int, pixel: Point) -> str:
+    """A row's mark. When the colours start over, the shapes shift, so no pair comes twice."""
+    shape = SHAPES[(style + style // len(COLOURS)) % len(SHAPES)]
+    return element("path", d=f"M{pixel[0]:.1f} {pixel[1]:.1f}{shape}", fill=colour_of(style))
+
+
+def colour_of(style: int) -> str:
+    return RULE if style == OTHERS else COLOURS[style % len(COLOURS)]
+
+
+def spans_around(points: list[Point], same_scale: bool) -> list[Span]:
     """The x and y spans that hold the points with a margin."""
-    ends = [(min(values) / 2, max(values) / 2) for values in zip(*points)]
-    spans = [Span(low + high, high / 2 - low / 2) for low, high in ends]
-    groups = [spans, spans] if equal else [[span] for span in spans]
-    return [Span(span.middle, roomy_quarter(group)) for span, group in zip(spans, groups)]
+    ends = [(min(values), max(values)) for values in zip(*points)]
+    if any(max(-low, high) > 1e300 for low, high in ends):
+        raise ValueError("a value beyond 1e300 in size cannot be drawn; rescale the data")
+    lengths = [high - low for low, high in ends]
+    if same_scale:
+        lengths = [max(lengths)] * 2
+    # A span is never so short that floats could not tell its pixels apart.
+    floors = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]
+    floors = [max(floors)] * 2 if same_scale else floors
+    lengths = [1.15 * max(length or 1.0, floor) for length, floor in zip(lengths, floors)]
+    return [((low + high - length) / 2, length) for (low, high), length in zip(ends, lengths)]
 
 
-def roomy_quarter(spans: list[Span]) -> float:
-    quarter = 1.09 * max(span.quarter for span in spans) or 0.5
-    finest = max(1e-300, *(abs(span.middle) * 1e-12 for span in spans))  # Floats run out below it.
-    return max(quarter, finest)
+def ticks(start: float, length: float) -> list[tuple[float, str]]:
+    """A few round values in a span, each as (its share of the way along, its text)."""
+    power = 10.0 ** math.floor(math.log10(length / 8))
+    step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= length / 8)
+    counts = range(math.ceil(start / step), math.floor((start + length) / step) + 1)
+    return [((n * step - start) / length, f"{n * step:.14g}") for n in counts]
 
 
 class Panel:
-    """A plotting area, with its own pixels counted from the top left. `parts` is its content."""
+    """A plotting area, whose pixels count from its top left. Add markup to `parts` to draw."""
 
-    def __init__(
-        self, spans: list[Span], size: tuple[int, int], axes: list[str], title: str = ""
-    ) -> None:
-        self.x, self.y = spans
-        self.width, self.height = size
-        self.axes, self.title = axes, title
-        self.y_ticks = self.y.ticks() if len(axes) == 2 else []
-        self.left = 30 + math.ceil(max([0, *(text_width(t, 11) for _, t in self.y_ticks)]))
+    def __init__(self, spans: list[Span], size: tuple[int, int], axes: list[str]) -> None:
+        (self.x, self.y), (self.width, self.height), self.axes = spans, size, axes
+        self.y_ticks = ticks(*self.y) if len(axes) == 2 else []
+        self.left = 30 + 7 * max((len(number) for _, number in self.y_ticks), default=0)
         self.parts: list[str] = []
 
     def pixel(self, point: Point) -> Point:
-        return self.x.share(point[0]) * self.width, (1 - self.y.share(point[1])) * self.height
+        """Where a point of the data is drawn."""
+        across, up = (point[0] - self.x[0]) / self.x[1], (point[1] - self.y[0]) / self.y[1]
+        return across * self.width, (1 - up) * self.height
 
     def point(self, pixel: Point) -> Point:
-        return self.x.value(pixel[0] / self.width), self.y.value(1 - pixel[1] / self.height)
+        """The inverse of `pixel`."""
+        across, up = pixel[0] / self.width, 1 - pixel[1] / self.height
+        return self.x[0] + across * self.x[1], self.y[0] + up * self.y[1]
 
-    def holds(self, pixel: Point, inset: float) -> bool:
-        return inset <= pixel[0] <= self.width - inset and inset <= pixel[1] <= self.height - inset
+    def scatter(self, marks: Iterable[tuple[int, Point]], stroke: str = PAPER) -> None:
+        """Draw each (style, point) in the order given: class by class, one would bury another."""
+        markers = "".join(marker(style, self.pixel(point)) for style, point in marks)
+        self.parts.append(element("g", markers, stroke=stroke, stroke_width=0.8))
 
-    def scatter(self, marks: Iterable[tuple[int, Point]], size: float, **looks: object) -> None:
-        """Draw each (style, point)."""
-        pixels = [(style, self.pixel(point)) for style, point in marks]
-        self.parts.append(svg.markers(pixels, size, **looks))
-
-    def draw(self, x: float, y: float) -> str:
+    def draw(self, x: int, y: int) -> str:
         frame = element("rect", width=self.width, height=self.height, fill="none", stroke=RULE)
-        title = self.title and text(self.title, 0, -8, font_weight=600, fill=MUTED)
-        parts = [title, *self.x_axis(), *self.y_axis(), *self.parts, frame]
-        return element("g", "\n".join(filter(None, parts)), transform=f"translate({x} {y})")
+        content = "\n".join([*self.draw_axes(), *self.parts, frame])
+        return element("g", content, transform=f"translate({x} {y})")
 
-    def x_axis(self) -> Iterable[str]:
+    def draw_axes(self) -> Iterator[str]:
         free_from = -math.inf
-        for share, number in self.x.ticks():
-            x, reach = share * self.width, text_width(number, 11) / 2 + 4
-            yield svg.line((x, 0), (x, self.height), stroke=GRID)
-            yield svg.line((x, self.height), (x, self.height + 4), stroke=RULE)
-            if free_from <= x - reach and x + reach <= self.width + MARGIN:
-                yield text(number, x, self.height + 17, text_anchor="middle", **TICK)
-                free_from = x + reach
-        yield text(self.axes[0], self.width / 2, self.height + 36, text_anchor="middle")
-
-    def y_axis(self) -> Iterable[str]:
+        for share, number in ticks(*self.x):
+            x, half = share * self.width, 4 * len(number)
+            yield line((x, 0), (x, self.height + 4), stroke=GRID)
+            if free_from <= x - half and x + half <= self.width + MARGIN:  # The number fits.
+                yield text(number, x, self.height + 17, text_anchor="middle", fill=MUTED)
+                free_from = x + half
         for share, number in self.y_ticks:
             y = (1 - share) * self.height
-            yield svg.line((0, y), (self.width, y), stroke=GRID)
-            yield svg.line((-4, y), (0, y), stroke=RULE)
-            yield text(number, -8, y + 4, text_anchor="end", **TICK)
+            yield line((-4, y), (self.width, y), stroke=GRID)
+            yield text(number, -8, y + 4, text_anchor="end", fill=MUTED)
+        yield text(self.axes[0], self.width / 2, self.height + 36, text_anchor="middle")
         for name in self.axes[1:]:
             x, y = -self.height / 2, 11 - self.left
             yield text(name, x, y, text_anchor="middle", transform="rotate(-90)")
 
 
 class Card:
-    """A picture, filled from the top. It brings its own paper, so it reads on any page."""
+    """A picture, filled from the top. It has its own background, so it reads on any page."""
 
-    def __init__(self, title: str, subtitle: str, panels: list[Panel]) -> None:
-        self.title = title
+    def __init__(self, title: str, subtitle: list[str], panels: list[Panel]) -> None:
+        self.title, self.y = title, 14
         self.width = MARGIN + sum(panel.left + panel.width + MARGIN for panel in panels)
         self.parts: list[str] = []
-        self.y = 14
         self.write(title, 16, font_weight=600)
-        self.write(subtitle, 12, fill=MUTED)
-        self.y += 32 if panels[0].title else 14
+        self.write(" · ".join(subtitle), 12, fill=MUTED)
         x = MARGIN
         for panel in panels:
-            self.parts.append(panel.draw(x + panel.left, self.y))
+            self.parts.append(panel.draw(x + panel.left, self.y + 28))
             x += panel.left + panel.width + MARGIN
-        self.y += panels[0].height + 44
+        self.y += panels[0].height + 72
 
     def write(self, words: str, size: int, **looks: object) -> None:
-        for line in wrap(words, self.width - 2 * MARGIN, lambda part: text_width(part, size)):
+        """Add a paragraph. The reader's font is unknown; a letter is about 0.6 of its size wide."""
+        for part in wrap(words, (self.width - 2 * MARGIN) / (0.6 * size)):
             self.y += size + 7
-            self.parts.append(text(line, MARGIN, self.y, font_size=size, **looks))
+            self.parts.append(text(part, MARGIN, self.y, font_size=size, **looks))
 
     def legend(self, entries: Iterable[tuple[str, str]]) -> None:
-        """Add (symbol around the origin, words), in lines as full as they fit."""
-        x = math.inf
+        """Add each (symbol around the origin, words), starting on a new line."""
+        x = self.width
         for symbol, words in entries:
-            width = 24 + text_width(words)
+            width = 24 + 8 * width_of(words)
             if x + width > self.width - MARGIN:
-                x, self.y = MARGIN, self.y + LINE + 3
-            place = f"translate({svg.short(x + 9)} {self.y - 4})"
-            self.parts.append(element("g", symbol + text(words, 15, 4), transform=place))
-            x += width + 16
+                x, self.y = MARGIN, self.y + 23
+            shift = f"translate({x + 9} {self.y - 4})"
+            self.parts.append(element("g", symbol + text(words, 15, 4), transform=shift))
+            x += width + 8
 
     def finish(self, notes: list[str], lang: str) -> str:
-        self.y += 6 * bool(notes)
+        """Add the notes, and return the text of an SVG file."""
+        self.y += 6
         for note in notes:
             self.write(note, 12, fill=MUTED)
         width, height = self.width, self.y + MARGIN
-        edges = {"x": 0.5, "y": 0.5, "width": width - 1, "height": height - 1, "rx": 10}
-        paper = element("rect", **edges, fill=PAPER, stroke=RULE)
+        paper = element("rect", width=width, height=height, rx=10, fill=PAPER, stroke=RULE)
         content = "\n".join(["", element("title", escape(self.title)), paper, *self.parts, ""])
         size = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
         looks = {"font_family": FONT, "font_size": 12, "fill": INK, "lang": lang, "role": "img"}
         return element("svg", content, xmlns="http://www.w3.org/2000/svg", **size, **looks) + "\n"
-
-
-def thinned(rows: Sequence[int]) -> Sequence[int]:
-    """The rows to draw. Taking every nth could miss a class, if the labels take turns."""
-    return rows if len(rows) <= MAX_POINTS else sorted(random.Random(0).sample(rows, MAX_POINTS))
-
-
-def marker_size(count: int) -> float:
-    return 5.5 if count <= 40 else 4.2 if count <= 400 else 3.2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from html import escape
 
-from .trace import Section, Table
+from .trace import Section
 
 STYLE = """
 .pyknn { max-width: 58rem; font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -35,7 +35,8 @@ def whole_page(body: str, title: str) -> str:
     )
 
 
-def fragment(sections: list[Section], picture: str, lang: str) -> str:
+def fragment(picture: str, sections: list[Section], lang: str) -> str:
+    """The picture and the trace as HTML that can stand inside any page, such as a notebook."""
     # Without the last two classes, Jupyter would set a label such as $x$ as a formula.
     start = f'<div class="pyknn tex2jax_ignore mathjax_ignore" lang="{lang}">'
     parts = [start, f"<style>{STYLE}</style>", picture, *map(html_of, sections), "</div>"]
@@ -47,20 +48,17 @@ def html_of(section: Section) -> str:
     parts = [
         f"<h3>{escape(section.heading)}</h3>",
         code and f'<pre class="code">{code}</pre>',
-        table_of(section.table) if section.table else "",
+        table_of(section) if section.table else "",
         section.value and f"<pre><b>{escape(section.value)}</b></pre>",
         *(f"<p>{escape(note)}</p>" for note in section.notes),
     ]
     return f"<section>{''.join(parts)}</section>"
 
 
-def table_of(table: Table) -> str:
-    headings, *body = table.rows
-    rows = [row_of("th", headings, table.align), *(row_of("td", row, table.align) for row in body)]
-    return f'<div class="scroll"><table>{"".join(rows)}</table></div>'
-
-
-def row_of(tag: str, cells: list[str], align: str) -> str:
-    starts = {">": f"<{tag}>", "<": f'<{tag} class="left">'}
-    parts = [f"{starts[side]}{escape(cell)}</{tag}>" for cell, side in zip(cells, align)]
-    return f"<tr>{''.join(parts)}</tr>"
+def table_of(section: Section) -> str:
+    rows = []
+    for i, cells in enumerate(section.table):
+        tag = "td" if i else "th"
+        starts = [tag if j < section.numeric else f'{tag} class="left"' for j in range(len(cells))]
+        rows.append("".join(f"<{s}>{escape(cell)}</{tag}>" for s, cell in zip(starts, cells)))
+    return f'<div class="scroll"><table><tr>{"</tr><tr>".join(rows)}</tr></table></div>'

@@ -1,17 +1,15 @@
-"""What the trace shows, cut down to size. terminal.py and page.py decide how it looks."""
+"""One run of `classify0` with every value kept, and its steps as tables cut down to size."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..dominance import dominant_column
-from ..text import width_of
-from ..textbook import add_up, count_votes, tile
-from .names import Names, listing
-from .run import Run, row_order_decided, tied_for_last_place
+from .. import textbook
+from ..text import aligned, width_of
+from .wording import Wording, listing, wrap
 
-# For each step, our code as it stands in `classify0`, and the same with NumPy.
+# For each step, the code with the functions of textbook.py, and the same with NumPy.
 CODE: dict[str, tuple[str, ...]] = {
     "dataSetSize": ("dataSetSize = len(dataSet)", "dataSet.shape[0]"),
     "tile": ("tile(inX, (dataSetSize, 1))", "np.tile(inX, (dataSetSize, 1))"),
@@ -41,167 +39,198 @@ CODE: dict[str, tuple[str, ...]] = {
     "return": ("return sortedClassCount[0][0]",),
 }
 ALL_ROWS, SOME_ROWS = 8, 5  # A table of up to 8 rows is shown whole, a longer one by 5.
-NUMBERS_WIDTH = 83  # What a line of 100 leaves beside the indent, the row number and "...".
-LIST_WIDTH = 70
-GAP = "..."
+WIDTH, INDENT, GAP = 100, "    ", "..."
+NUMBERS_WIDTH = 83  # What a line leaves beside the indent, the row number and the gap.
 
 
-class Table(NamedTuple):
-    align: str  # For each column, "<" or ">".
-    rows: list[list[str]]  # The first holds the headings.
+class Run:
+    """The steps of `classify0` on checked input, with each value kept under the book's name."""
+
+    def __init__(self, inX: list[float], dataSet: list[list[float]], labels: list[Any], k: int):
+        self.inX, self.dataSet, self.labels, self.k = inX, dataSet, labels, k
+        self.dataSetSize = len(dataSet)
+        self.diffMat = textbook.subtract(textbook.tile(inX, (self.dataSetSize, 1)), dataSet)
+        self.sqDiffMat = textbook.square(self.diffMat)
+        self.sqDistances = textbook.row_sums(self.sqDiffMat)
+        self.distances = textbook.sqrt(self.sqDistances)
+        self.sortedDistIndicies = textbook.argsort(self.distances)
+        self.neighbours = self.sortedDistIndicies[: self.k]
+        self.voteIlabels = [self.labels[i] for i in self.neighbours]
+        self.classCount = textbook.count_votes(self.voteIlabels)
+        self.sortedClassCount = textbook.sort_votes(self.classCount, self.voteIlabels)
+        for i in self.neighbours:
+            textbook.check_distance(self.distances[i], self.inX, self.dataSet[i], i)
+        self.label = self.sortedClassCount[0][0]
+        self.radius = self.distances[self.neighbours[-1]]
+
+
+def row_order_decided(run: Run) -> bool:
+    """True if taking equally distant rows in some other order would change the answer.
+
+    Each rival gets its best order: among equals, its rows come first and the winner's last.
+    """
+    inside = [run.labels[i] for i in run.neighbours if run.distances[i] < run.radius]
+    edge = [label for label, distance in zip(run.labels, run.distances) if distance == run.radius]
+    sure, tied = textbook.count_votes(inside), textbook.count_votes(edge)
+    places = run.k - len(inside)
+    nearest = {run.labels[i]: run.distances[i] for i in reversed(run.sortedDistIndicies)}
+    left_over = max(0, places - (len(edge) - tied.get(run.label, 0)))
+    to_beat = (sure.get(run.label, 0) + left_over, -nearest[run.label])
+    return any(
+        (sure.get(rival, 0) + min(places, tied.get(rival, 0)), -nearest[rival]) >= to_beat
+        for rival in {*sure, *tied} - {run.label}
+    )
+
+
+def answer(run: Run, words: Wording) -> str:
+    """The sentence that ends the trace and heads the picture."""
+    count, votes = f"{run.classCount[run.label]:,}", words.count(run.k, "vote")
+    return words.say("answer", label=words.labels[run.label], count=count, votes=votes)
 
 
 class Section(NamedTuple):
-    heading: str
+    """One part of the trace, ready to be shown as text or as HTML."""
+
+    heading: str = ""
     code: Sequence[str] = ()  # Our line, then what it stands for.
+    table: Sequence[list[str]] = ()  # The first row holds the headings.
+    numeric: int = 0  # How many of the table's first columns hold numbers, and align right.
     value: str = ""
-    table: Table | None = None
     notes: Sequence[str] = ()
 
 
+def as_text(sections: list[Section]) -> str:
+    """The trace for a terminal, at most WIDTH columns wide."""
+    blocks = []
+    for section in sections:
+        table = aligned(list(section.table), range(section.numeric))
+        notes = [line for note in section.notes for line in wrap(note, WIDTH - len(INDENT))]
+        body = [INDENT + line for line in [*section.code, *table, section.value, *notes] if line]
+        blocks.append("\n".join(wrap(section.heading, WIDTH) + body))
+    return "\n\n".join(blocks)
+
+
 class Trace:
-    def __init__(self, run: Run, names: Names) -> None:
-        self.run, self.names, self.say = run, names, names.say
+    """Turns a run into sections. `rows` and `columns` are those that the tables show."""
+
+    def __init__(self, run: Run, words: Wording) -> None:
+        self.run, self.words, self.say = run, words, words.say
+        self.names = [words.labels[label] for label in run.labels]  # Each row's label, as text.
         count = run.dataSetSize if run.dataSetSize <= ALL_ROWS else SOME_ROWS
         self.rows = sorted(run.sortedDistIndicies[:count])
-        self.columns = self.telling_columns()
+        self.columns = self.most_informative_columns()
 
-    def sections(self) -> list[Section]:
-        """What was given, the steps, and the answer."""
-        steps = self.measuring() | self.ranking() | self.voting()
-        numbered = [
-            Section(f"{turn}. {self.say(key)}", self.code(key), **steps[key])
-            for turn, key in enumerate(CODE, 1)
-        ]
-        return [self.given(), *numbered, Section(answer(self.run, self.names), notes=self.notes())]
-
-    def code(self, key: str) -> list[str]:
-        # The book sorts the votes without NumPy.
-        other = self.say("book") if key == "sortedClassCount" else "NumPy:"
-        return [f"{source} {line}" for source, line in zip(("pyknn:", other), CODE[key])]
+    def sections(self, dominant: tuple[int, float] | None) -> list[Section]:
+        """What was given, the steps, and the answer. `dominant` is a (column, share) to warn of."""
+        sections, steps = [self.given()], [*self.measuring(), self.ranking(), *self.voting()]
+        for turn, (key, step) in enumerate(zip(CODE, steps), 1):
+            other = self.say("book") if key == "sortedClassCount" else "NumPy:"
+            code = [f"{source} {line}" for source, line in zip(("pyknn:", other), CODE[key])]
+            sections.append(step._replace(heading=f"{turn}. {self.say(key)}", code=code))
+        notes = self.ties()
+        if dominant:
+            share = f"{dominant[1]:.1%}".replace("100.0%", ">99.9%")
+            notes.append(self.say("dominance", column=self.words.columns[dominant[0]], share=share))
+        return [*sections, Section(answer(self.run, self.words), notes=notes)]
 
     def given(self) -> Section:
-        run, count = self.run, self.names.count
+        """The query and the data, with a note on whatever the tables leave out."""
+        run, count = self.run, self.words.count
         sizes = {"rows": count(run.dataSetSize, "row"), "columns": count(len(run.inX), "column")}
         notes = []
         if len(self.rows) < run.dataSetSize:
             notes.append(self.say("some rows", rows=count(len(self.rows), "row")))
         if len(self.columns) < len(run.inX):
             notes.append(self.say("some columns", columns=count(len(self.columns), "column")))
-        align, (headings, *body) = self.matrix(run.dataSet)
-        for cells, i in zip(body, self.rows):
-            cells.append(self.label_of(i))
-        rows = [[*headings, self.say("label")], ["inX", *self.cells(run.inX), "?"], *body]
-        heading = self.say("given", k=run.k, **sizes)
-        return Section(heading, table=Table(align + "<", rows), notes=notes)
+        headings, *body = self.matrix(run.dataSet).table
+        table = [[*headings, self.say("label")], ["inX", *self.cells(run.inX), "?"]]
+        table += [[*cells, self.names[i]] for cells, i in zip(body, self.rows)]
+        return Section(self.say("given", k=run.k, **sizes), (), table, len(headings), notes=notes)
 
-    def measuring(self) -> dict[str, dict[str, Any]]:
+    def measuring(self) -> list[Section]:
+        """The steps from dataSetSize to distances."""
         run = self.run
-        copies = dict(zip(self.rows, tile(run.inX, (len(self.rows), 1))))
-        return {
-            "dataSetSize": {"value": f"dataSetSize = {run.dataSetSize}"},
-            "tile": {"table": self.matrix(copies)},
-            "diffMat": {"table": self.matrix(run.diffMat, "diffMat")},
-            "sqDiffMat": {"table": self.matrix(run.sqDiffMat, "sqDiffMat")},
-            "sqDistances": {"table": self.vector(run.sqDistances, "sqDistances")},
-            "distances": {"table": self.vector(run.distances, "distances")},
-        }
+        return [
+            Section(value=f"dataSetSize = {run.dataSetSize}"),
+            self.matrix(dict.fromkeys(self.rows, run.inX)),
+            self.matrix(run.diffMat, "diffMat"),
+            self.matrix(run.sqDiffMat, "sqDiffMat"),
+            self.vector(run.sqDistances, "sqDistances"),
+            self.vector(run.distances, "distances"),
+        ]
 
-    def ranking(self) -> dict[str, dict[str, Any]]:
+    def ranking(self) -> Section:
+        """The sort. It shows the first row that does not vote too, which may have been close."""
         run, order = self.run, self.run.sortedDistIndicies
-        # The first row that does not vote is shown too: it may have missed by a hair.
-        ranks = abridged(len(order) if len(order) <= ALL_ROWS else min(run.k + 1, len(order)))
-        distances = {run.distances[order[rank]] for rank in ranks if rank is not None}
-        blurred = len(set(map(number, distances))) < len(distances)
-        rows = [[*map(self.say, ("rank", "row", "distance", "label")), ""]]
-        rows += [[GAP] if rank is None else self.ranked(rank, blurred) for rank in ranks]
-        step = {
-            "value": f"sortedDistIndicies = [{listing(map(str, order), LIST_WIDTH)}]",
-            "table": Table(">>><<", rows),
-            "notes": [self.say("last digits")] if blurred else [],
-        }
-        return {"sortedDistIndicies": step}
+        shown = order if len(order) <= ALL_ROWS else order[: run.k + 1]
+        distances = {run.distances[i] for i in [*shown[:ALL_ROWS], *shown[-2:]]}
+        alike = len(set(map(number, distances))) < len(distances)
+        table = [[*map(self.say, ("rank", "row", "distance", "label")), ""]]
+        for rank, i in enumerate(shown, 1):
+            distance = (repr if alike else number)(run.distances[i])
+            mark = self.say("voter") if rank <= run.k else ""
+            table.append([str(rank), str(i), distance, self.names[i], mark])
+        value = f"sortedDistIndicies = [{listing(map(str, order))}]"
+        notes = [self.say("last digits")] if alike else []
+        return Section(table=abridged(table), numeric=3, value=value, notes=notes)
 
-    def ranked(self, rank: int, in_full: bool) -> list[str]:
-        i = self.run.sortedDistIndicies[rank]
-        distance = (repr if in_full else number)(self.run.distances[i])
-        mark = self.say("voter") if rank < self.run.k else ""
-        return [str(rank + 1), str(i), distance, self.label_of(i), mark]
+    def voting(self) -> list[Section]:
+        """The steps from voteIlabels to the answer."""
+        run, names = self.run, self.words.labels
+        table = [[self.say("vote"), self.say("label"), "classCount.get(label, 0) + 1"]]
+        so_far = dict.fromkeys(run.classCount, 0)
+        for turn, label in enumerate(run.voteIlabels, 1):
+            table.append([str(turn), names[label], f"{so_far[label]} + 1 = {so_far[label] + 1}"])
+            so_far[label] += 1
+        counts = listing(f"{names[label]}: {n}" for label, n in run.classCount.items())
+        pairs = listing(f"({names[label]}, {n})" for label, n in run.sortedClassCount)
+        return [
+            Section(value=f"voteIlabels = [{listing(self.names[i] for i in run.neighbours)}]"),
+            Section(table=abridged(table), numeric=1, value=f"classCount = {{{counts}}}"),
+            Section(value=f"sortedClassCount = [{pairs}]"),
+            Section(value=names[run.label]),
+        ]
 
-    def voting(self) -> dict[str, dict[str, Any]]:
-        run, names = self.run, self.names.labels
-        voters = listing((names[label] for label in run.voteIlabels), LIST_WIDTH)
-        counts = listing((f"{names[c]}: {n}" for c, n in run.classCount.items()), LIST_WIDTH)
-        pairs = listing((f"({names[c]}, {n})" for c, n in run.sortedClassCount), LIST_WIDTH)
-        votes = [[self.say("vote"), self.say("label"), "classCount.get(label, 0) + 1"]]
-        votes += [[GAP] if turn is None else self.vote(turn) for turn in abridged(run.k)]
-        return {
-            "voteIlabels": {"value": f"voteIlabels = [{voters}]"},
-            "classCount": {"table": Table("><<", votes), "value": f"classCount = {{{counts}}}"},
-            "sortedClassCount": {"value": f"sortedClassCount = [{pairs}]"},
-            "return": {"value": names[run.label]},
-        }
+    def ties(self) -> list[str]:
+        """Notes on a tie in distance and on a tie in votes."""
+        run, names, notes = self.run, self.words.labels, []
+        last = [i for i, distance in enumerate(run.distances) if distance == run.radius]
+        if row_order_decided(run):
+            notes.append(self.say("order decided", label=names[run.label]))
+        elif last[-1] != run.neighbours[-1]:  # Not all of them vote.
+            notes.append(self.say("harmless tie", rows=listing(map(str, last), 24)))
+        most = run.classCount[run.label]
+        tied = [names[label] for label, count in run.sortedClassCount if count == most]
+        if len(tied) > 1:
+            votes = self.words.count(most, "vote")
+            notes.append(self.say("vote tie", labels=listing(tied), votes=votes, label=tied[0]))
+        return notes
 
-    def vote(self, turn: int) -> list[str]:
-        label = self.run.voteIlabels[turn]
-        count = count_votes(self.run.voteIlabels[: turn + 1])[label]
-        return [str(turn + 1), self.names.labels[label], f"{count - 1} + 1 = {count}"]
-
-    def notes(self) -> list[str]:
-        notes = [self.distance_tie(), self.vote_tie(), self.dominance()]
-        return [note for note in notes if note]
-
-    def distance_tie(self) -> str:
-        if row_order_decided(self.run):
-            return self.say("order decided", label=self.names.labels[self.run.label])
-        tied = tied_for_last_place(self.run)
-        if tied[-1] == self.run.neighbours[-1]:  # All of them got in.
-            return ""
-        return self.say("harmless tie", rows=listing(map(str, tied), 24))
-
-    def vote_tie(self) -> str:
-        most = self.run.sortedClassCount[0][1]
-        tied = [self.names.labels[c] for c, count in self.run.sortedClassCount if count == most]
-        if len(tied) == 1:
-            return ""
-        votes = self.names.count(most, "vote")
-        return self.say("vote tie", labels=listing(tied, LIST_WIDTH), votes=votes, label=tied[0])
-
-    def dominance(self) -> str:
-        found = dominant_column(self.run.dataSet)
-        if not found:
-            return ""
-        share = f"{found[1]:.1%}".replace("100.0%", ">99.9%")
-        return self.say("dominance", column=self.names.columns[found[0]], share=share)
-
-    # Tables of numbers
-
-    def telling_columns(self) -> list[int]:
+    def most_informative_columns(self) -> list[int]:
         """The columns that add most to the distances of the rows shown, as many as fit."""
-        squares = [self.run.sqDiffMat[i] for i in self.rows]
-        weights = [add_up(list(column)) for column in zip(*squares)]
-        labels = [self.say("label"), *map(self.label_of, self.rows)]
-        room, chosen = NUMBERS_WIDTH - max(map(width_of, labels)), []
+        run, chosen = self.run, []
+        weights = textbook.row_sums([[*c] for c in zip(*(run.sqDiffMat[i] for i in self.rows))])
+        shown = [m[i] for m in (run.dataSet, run.diffMat, run.sqDiffMat) for i in self.rows]
+        labels = [self.say("label"), *(self.names[i] for i in self.rows)]
+        room = NUMBERS_WIDTH - max(map(width_of, labels))
         for j in sorted(range(len(weights)), key=lambda j: -weights[j]):
-            room -= self.column_width(j) + 2
+            cells = [self.words.columns[j], *(number(row[j]) for row in [run.inX, *shown])]
+            room -= max(map(width_of, cells)) + 2
             if room < 0:
                 break
             chosen.append(j)
         return sorted(chosen)
 
-    def column_width(self, j: int) -> int:
-        run = self.run
-        values = [m[i][j] for m in (run.dataSet, run.diffMat, run.sqDiffMat) for i in self.rows]
-        return max(map(width_of, [self.names.columns[j], *map(number, [run.inX[j], *values])]))
+    def matrix(self, values: Any, name: str = "") -> Section:
+        """A table of values[row][column]."""
+        names = self.with_gap(self.words.columns[j] for j in self.columns)
+        body = [[str(i), *self.cells(values[i])] for i in self.rows]
+        return Section(table=[[name or self.say("row"), *names], *body], numeric=len(names) + 1)
 
-    def matrix(self, values: Any, name: str = "") -> Table:
-        headings = self.with_gap(self.names.columns[j] for j in self.columns)
-        rows = [[str(i), *self.cells(values[i])] for i in self.rows]
-        return Table(">" * (len(headings) + 1), [[name or self.say("row"), *headings], *rows])
-
-    def vector(self, values: list[float], name: str) -> Table:
-        rows = [[str(i), number(values[i])] for i in self.rows]
-        return Table(">>", [[self.say("row"), name], *rows])
+    def vector(self, values: list[float], name: str) -> Section:
+        """A table of values[row]."""
+        body = [[str(i), number(values[i])] for i in self.rows]
+        return Section(table=[[self.say("row"), name], *body], numeric=2)
 
     def cells(self, row: list[float]) -> list[str]:
         return self.with_gap(number(row[j]) for j in self.columns)
@@ -209,22 +238,12 @@ class Trace:
     def with_gap(self, cells: Iterable[str]) -> list[str]:
         return [*cells, GAP] if len(self.columns) < len(self.run.inX) else [*cells]
 
-    def label_of(self, i: int) -> str:
-        name: str = self.names.labels[self.run.labels[i]]
-        return name
 
-
-def answer(run: Run, names: Names) -> str:
-    label, count = run.sortedClassCount[0]
-    votes = names.count(run.k, "vote")
-    return names.say("answer", label=names.labels[label], count=f"{count:,}", votes=votes)
-
-
-def abridged(count: int) -> list[int | None]:
-    """0 to count - 1, with None in place of the middle of a long run."""
-    if count <= ALL_ROWS:
-        return [*range(count)]
-    return [*range(SOME_ROWS), None, count - 2, count - 1]
+def abridged(table: list[list[str]]) -> list[list[str]]:
+    """The table, with a gap in place of its middle if it is long."""
+    if len(table) <= 1 + ALL_ROWS:
+        return table
+    return [*table[: 1 + SOME_ROWS], [GAP] + [""] * (len(table[0]) - 1), *table[-2:]]
 
 
 def number(value: float) -> str:

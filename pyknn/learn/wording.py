@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..text import printable, width_of
+
+NAME_WIDTH = 24
+# A line may break at a space or beside a Chinese character, but not before its punctuation.
+UNBREAKABLE = re.compile(r" *(?:[^ \u4e00-\u9fff，。：；、）]+|.)[，。：；、）]*")
 LANGUAGES = ("en", "zh")
 WORDS = {
     "lang": ("en", "zh-Hans"),
@@ -72,10 +81,7 @@ WORDS = {
         "Sort the (label, count) pairs, most votes first: itemgetter(1) picks out the count.",
         "把 (标签, 票数) 按票数从多到少排序：itemgetter(1) 取的就是票数。",
     ),
-    "return": (
-        "The first item of the first pair is the answer.",
-        "第一对里的第一项就是答案。",
-    ),
+    "return": ("The first item of the first pair is the answer.", "第一对里的第一项就是答案。"),
     "answer": (
         "Answer: {label}, with {count} of {votes}",
         "答案：{label}（{votes}中得 {count} 票）",
@@ -133,8 +139,63 @@ WORDS = {
 }
 
 
-def words_in(lang: str) -> dict[str, str]:
-    if lang not in LANGUAGES:
-        fault = ValueError if isinstance(lang, str) else TypeError
-        raise fault(f"lang is {lang!r}; use 'en' or 'zh'")
-    return {key: texts[LANGUAGES.index(lang)] for key, texts in WORDS.items()}
+class Wording:
+    """Our words in one language, and the user's labels and columns as short, safe text."""
+
+    def __init__(self, lang: str, labels: list[Any], columns: list[Any] | None, width: int) -> None:
+        if lang not in LANGUAGES:
+            fault = ValueError if isinstance(lang, str) else TypeError
+            raise fault(f"lang is {lang!r}; use 'en' or 'zh'")
+        self.lang = lang
+        classes = list(dict.fromkeys(labels))
+        self.labels = dict(zip(classes, distinct_names(classes)))
+        self.columns = distinct_names(columns or [self.say("column", j=j) for j in range(width)])
+
+    def say(self, key: str, **values: object) -> str:
+        """The entry of WORDS, with its blanks filled in."""
+        return WORDS[key][LANGUAGES.index(self.lang)].format(**values)
+
+    def count(self, number: int, noun: str) -> str:
+        """Such as "1 row" or "2 rows"."""
+        return self.say(f"one {noun}" if number == 1 else f"{noun}s", n=number)
+
+
+def distinct_names(values: list[Any]) -> list[str]:
+    """Plain text if that tells the values apart, or else with quotes, or else numbered."""
+    for spell in (str, repr):
+        names = [shorten(spell(value)) for value in values]
+        if len(set(names) - {""}) == len(names):
+            return names
+    return [f"{shorten(value, NAME_WIDTH - 4)} #{i}" for i, value in enumerate(values)]
+
+
+def shorten(value: object, width: int = NAME_WIDTH) -> str:
+    """Printable text that fits. The middle is cut, since long names tend to differ at one end."""
+    text = printable(value)
+    if len(text) <= 2 * width and width_of(text) <= width:
+        return text
+    head, tail = text[:width], text[-width:]
+    while width_of(head + tail) > width - 3:
+        head, tail = (head[:-1], tail) if len(head) > len(tail) else (head, tail[1:])
+    return f"{head}...{tail}"
+
+
+def listing(items: Iterable[str], width: int = 70) -> str:
+    """As many items as fit, with commas: "a, b, ..."."""
+    shown: list[str] = []
+    for item in items:
+        if shown and width_of(", ".join([*shown, item, "..."])) > width:
+            return ", ".join([*shown, "..."])
+        shown.append(item)
+    return ", ".join(shown)
+
+
+def wrap(text: str, width: float) -> list[str]:
+    """Like `textwrap.wrap`, which knows neither wide characters nor text without spaces."""
+    lines = [""]
+    for piece in UNBREAKABLE.findall(text):
+        if width_of(lines[-1] + piece) > width:
+            lines.append(piece.lstrip())
+        else:
+            lines[-1] += piece
+    return [line for line in lines if line]

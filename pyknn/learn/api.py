@@ -1,0 +1,160 @@
+"""`explain` and `plot_regions`: the only code here that reads the caller's data and models."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from operator import length_hint
+from typing import Any
+
+from .. import inputs
+from ..dominance import dominant_column
+from ..estimators import KNeighborsClassifier
+from ..textbook import check_inputs, check_labels, items_of
+from . import page
+from .canvas import Picture, Point
+from .pictures import NeighbourPlot, draw_regions
+from .trace import Run, Section, Trace, as_text
+from .wording import Wording, shorten
+
+# A trace keeps three tables of Python floats, which is about 100 bytes for each value.
+MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 250_000, 100_000, 5_000_000
+
+
+def explain(
+    inX: Any, dataSet: Any, labels: Any, k: int, *, lang: str = "en", columns: Any = None
+) -> Explanation:
+    """Do what `classify0` does and keep every step. Print the result to read the trace.
+
+    `lang` is "en" or "zh". `columns` names the columns; a DataFrame brings its own names.
+
+    >>> steps = explain([0, 0], [[1.0, 1.1], [1.0, 1.0], [0, 0], [0, 0.1]], "AABB", 3)
+    >>> steps.sortedDistIndicies, steps.classCount, steps.label
+    ([2, 3, 1, 0], {'B': 2, 'A': 1}, 'B')
+    """
+    return Explanation(inX, dataSet, labels, k, lang, columns)
+
+
+class Explanation(Run):
+    """The values under the book's names, shown as text, as HTML or as a picture."""
+
+    def __init__(self, inX: Any, dataSet: Any, labels: Any, k: int, lang: str, columns: Any):
+        super().__init__(*check_inputs(inX, within_limits(dataSet, "the data"), labels, k))
+        names = check_columns(columns, len(self.inX)) or inputs.column_names(dataSet)
+        # The voters go first: of equal labels such as 1 and 1.0, the answer is the nearest one.
+        self._words = Wording(lang, self.voteIlabels + self.labels, names, len(self.inX))
+
+    def __repr__(self) -> str:
+        return as_text(self._sections())
+
+    def svg(self, axes: Sequence[int] | None = None) -> str:
+        """Draw the query and its neighbours. `axes` are the indices of the two columns to draw."""
+        return NeighbourPlot(self, self._words, check_axes(axes, len(self.inX))).draw()
+
+    def html(self, axes: Sequence[int] | None = None) -> str:
+        """Return the trace and the picture as a page that needs no other file."""
+        return page.whole_page(self._repr_html_(axes), self._words.say("title"))
+
+    def _repr_html_(self, axes: Sequence[int] | None = None) -> str:
+        return page.fragment(self.svg(axes), self._sections(), self._words.say("lang"))
+
+    def _sections(self) -> list[Section]:
+        return Trace(self, self._words).sections(dominant_column(self.dataSet))
+
+
+def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any = None) -> Picture:
+    """Draw the rows of X over the areas in which a classifier predicts each label.
+
+    A fitted model is drawn as it is, so X may be test rows. An unfitted model is copied and
+    fitted on X and y. `lang` and `columns` are as in `explain`.
+
+    >>> plot_regions(KNeighborsClassifier(1), [[0, 0], [1, 1]], ["A", "B"]).svg()[:4]
+    '<svg'
+    """
+    check_classifier(model)
+    learnt = getattr(model, "feature_names_in_", None)
+    names = inputs.column_names(X) if learnt is None else list(learnt)
+    points = []
+    for row in inputs.float_rows(within_limits(X, "X"), "row", names=names):
+        if len(row) != 2:
+            raise ValueError(f"X has {len(row)} columns, and a picture has room for 2; pick two")
+        points.append((row[0], row[1]))
+    labels = check_labels(inputs.flat_labels(y), len(points))
+    if not hasattr(model, "classes_"):
+        # Arrays stay arrays, since a metric or a weight function may rely on getting them.
+        given = X if inputs.is_array(X) else points, y if inputs.is_array(y) else labels
+        model = copy.deepcopy(model).fit(*given)
+
+    def predict(queries: list[Point]) -> list[Any]:
+        table = type(X)(queries, columns=names) if hasattr(X, "itertuples") else queries
+        return list(items_of(model.predict(table), "the predictions"))
+
+    classes = [*labels, *items_of(model.classes_, "the classes")]
+    words = Wording(lang, classes, check_columns(columns, 2) or names, 2)
+    return Picture(draw_regions(predict, points, labels, words, settings_of(model)))
+
+
+def settings_of(model: Any) -> list[str]:
+    """For a subtitle: k, and whatever else differs from the default."""
+    if not isinstance(model, KNeighborsClassifier):
+        return [type(model).__name__]
+    settings = model.get_params() | model._state().settings  # Some wait for the next fit.
+    defaults = KNeighborsClassifier().get_params()
+    return [f"k = {model.n_neighbors}"] + [
+        f"{name} = {shorten(getattr(value, '__name__', value))}"
+        for name, value in settings.items()
+        if name not in ("n_neighbors", "algorithm") and value != defaults.get(name)
+    ]
+
+
+def check_classifier(model: Any) -> None:
+    if isinstance(model, type):
+        raise TypeError(f"model is a class; make one first, as in {model.__name__}()")
+    if not (hasattr(model, "classes_") or hasattr(model, "predict_proba")):
+        raise TypeError(f"model is a {type(model).__name__}; give a classifier")
+    if getattr(model, "n_features_in_", 2) != 2:
+        raise ValueError(f"the model was fitted on {model.n_features_in_} columns; fit it on 2")
+
+
+def check_columns(columns: Any, width: int) -> list[Any] | None:
+    if columns is None:
+        return None
+    if isinstance(columns, str):
+        raise TypeError("columns is one string; give a list with a name for each column")
+    names = list(items_of(columns, "columns"))
+    if len(names) != width:
+        raise ValueError(f"there are {len(names)} names for {width} columns; give one for each")
+    return names
+
+
+def check_axes(axes: Any, width: int) -> list[int] | None:
+    if axes is None:
+        return None
+    pair = list(items_of(axes, "axes"))
+    if any(isinstance(j, bool) or not hasattr(j, "__index__") for j in pair):
+        raise TypeError(f"axes is {axes!r}; give the indices of two columns, such as (0, 1)")
+    if len(pair) != 2 or pair[0] == pair[1] or not all(0 <= j < width for j in pair):
+        raise ValueError(f"axes is {axes!r}; give two different columns from 0 to {width - 1}")
+    return [int(j) for j in pair]
+
+
+def within_limits(table: Any, name: str) -> Any:
+    """Return the table or its rows. Too large a table is refused before it is copied."""
+
+    def checked(rows: Iterable[Any]) -> Iterator[Any]:
+        for count, row in enumerate(rows, 1):
+            check_size(max(count, length_hint(table)), length_hint(row))
+            yield row
+
+    if len(getattr(table, "shape", ())) != 2:
+        return checked(items_of(table, name))
+    check_size(*table.shape)
+    return table
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_VALUES:
+        raise ValueError(
+            f"the data has at least {rows:,} rows of {columns:,} columns, too much to show; use "
+            f"at most {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_VALUES:,} values"
+        )
