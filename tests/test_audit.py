@@ -54,10 +54,10 @@ def plain(metric, dtype, tie_order):
 
 
 @pytest.mark.parametrize("name", BUGS)
-def test_planted_bugs_are_caught_and_explained(name):
-    search, cause = BUGS[name]
+def test_planted_bugs_are_caught_and_shrunk(name):
+    search = BUGS[name]
     report = audit(search)
-    assert not report and any(cause in failure.cause for failure in report.failures), str(report)
+    assert not report and all(failure.cause == "" for failure in report.failures), str(report)
     for failure in report.failures:
         pasted = {}
         exec(str(failure), pasted)
@@ -70,9 +70,19 @@ def test_planted_bugs_are_caught_and_explained(name):
 
 def test_scikit_learn_brute_is_flagged_in_a_few_rows():
     report = audit(estimator(NearestNeighbors, algorithm="brute"))
-    assert not report and "cancellation" in report.failures[0].cause
+    assert not report and report.failures[0].queries == [[1_700_000_008]]
     assert all(len(failure.data) <= 5 for failure in report.failures)
     assert report.failures[0].reason in repr(report) and len(repr(report)) < 240
+
+
+def test_each_kind_of_fault_is_reported_once():
+    def search(data, queries, k):
+        if len(queries) > 1000:
+            raise MemoryError
+        return BUGS["float32"](data, queries, k)  # Several families catch this.
+
+    misranked, raised = audit(search).failures
+    assert "is nearer than" in misranked.reason and "MemoryError" in raised.reason
 
 
 RIGHT = {
@@ -226,12 +236,12 @@ values = st.recursive(
 )
 
 
-def spoilt(record, *more_keys):
+def damaged(record, *more_keys):
     changes = st.dictionaries(st.sampled_from([*record, *more_keys]), values, max_size=1)
     return changes.map(lambda change: {**record, **change}) | st.text()
 
 
-@given(spoilt(CASE, "metric", "precision", "ordered"), spoilt(ANSWER, "distances"))
+@given(damaged(CASE, "metric", "precision", "ordered"), damaged(ANSWER, "distances"))
 def test_any_text_is_judged_or_refused(tmp_path_factory, case, answer):
     folder = tmp_path_factory.getbasetemp()
     try:

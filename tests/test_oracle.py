@@ -1,10 +1,12 @@
 """The oracle against all-Fraction brute force and enumeration, which share no code with it."""
 
+import ast
 import math
 from collections import Counter
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import combinations, permutations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from strategies import problems
 
+import pyknn.oracle
 from pyknn.oracle import Oracle
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
@@ -77,6 +80,38 @@ def near_ties(draw):
         )
     ]
     return Oracle(rows, labels, metric=metric, precision=precision), query, k, labels, bounds, valid
+
+
+def test_the_oracle_shares_no_search_or_distance_with_pyknn():
+    """It may share only the reading of input and the writing of messages."""
+    modules, from_textbook = set(), set()
+    for path in Path(pyknn.oracle.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                assert "pyknn" not in ast.unparse(node)
+            if isinstance(node, ast.ImportFrom) and node.level > 1:
+                names = {alias.name for alias in node.names}
+                modules |= {node.module.split(".")[-1]} if node.module else names
+                from_textbook |= names if node.module == "textbook" else set()
+    assert modules <= {"errors", "files", "inputs", "text", "textbook"}
+    assert from_textbook == {"check_k", "check_labels", "check_number", "check_row"}
+
+
+@pytest.mark.parametrize("metric", METRICS[:3])
+def test_the_scan_keeps_a_row_that_floats_put_farther(metric):
+    """Rounding in a subtraction, a sum or a subnormal result can tie or swap these rows."""
+    tiny, half_ulp = 5e-324, 2.0**-53
+    for rows, query in [
+        ([[-1, 0], [1, 0]], [2.0**-60, 0]),
+        ([[1, *[half_ulp] * 4], [1 + 2 * half_ulp, 0, 0, 0, 0]], [0] * 5),
+        ([[1, *[1e-8] * 8], [1 + 2 * half_ulp, *[0] * 8]], [0] * 9),
+        ([[tiny, tiny], [tiny, 0]], [0, 0]),
+    ]:
+        oracle = Oracle(rows, metric=metric, precision="exact")
+        (best,) = slow_nearest(rows, query, 1, metric)
+        is_tied = slow_key(rows[0], query, metric) == slow_key(rows[1], query, metric)
+        assert oracle.nearest(query, 1) == [best]
+        assert bool(oracle.check(query, 1, [1 - best])) == is_tied
 
 
 @given(problems(most_rows=200, widths=[1, 2, 3, 8, 33], extreme=True), metrics)

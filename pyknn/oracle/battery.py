@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, product
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from .tolerance import UNIT_ROUNDOFF, Tolerance, check_choices
-from .trial import Case, Table
-from .values import as_integers, to_float32
+from .exact import UNIT_ROUNDOFF, Tolerance, as_integers, check_choices, to_float32
+from .judge import Oracle, Verdict
 
-Problems = Iterator[tuple[Table, Table, int]]  # (data, queries, k)
+Matrix = list[list[Any]]
+Problems = Iterator[tuple[Matrix, Matrix, int]]  # (data, queries, k)
 
 BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 # An audit ends with the first stage that fails: a plain fault would show in every later family, and
@@ -30,12 +30,34 @@ STAGES = (
 )
 
 
+class Case(NamedTuple):
+    """The arguments of one call of a search, and the rules by which to judge its answers."""
+
+    data: Matrix
+    queries: Matrix
+    k: int
+    metric: str
+    precision: str
+    ordered: bool = True
+
+    def verdicts(self, answers: Matrix, distances: Matrix | None = None) -> Iterator[Verdict]:
+        """Judge the answer to each query in turn."""
+        oracle = Oracle(self.data, metric=self.metric, precision=self.precision)
+        for i, (query, answer) in enumerate(zip(self.queries, answers)):
+            reported = None if distances is None else distances[i]
+            yield oracle.check(query, self.k, answer, reported, ordered=self.ordered)
+
+
 class Battery:
+    """Seeded cases for one metric and precision. Each family in STAGES is a method."""
+
     def __init__(self, metric: str, precision: str) -> None:
         check_choices(metric, precision)
         self.metric, self.precision = metric, precision
         self.random = Random(0)
-        self.far = (10_000, -(2**23)) if precision == "float32" else (1_700_000_000, -(2**52))
+        self.large_offsets = (
+            (10_000, -(2**23)) if precision == "float32" else (1_700_000_000, -(2**52))
+        )
 
     def family(self, name: str) -> Iterator[Case]:
         self.random.seed(name)  # A family's cases must not depend on how far the others have run.
@@ -43,10 +65,11 @@ class Battery:
             rows = self.in_format(data + queries)
             yield Case(rows[: len(data)], rows[len(data) :], k, self.metric, self.precision)
 
-    def in_format(self, rows: Table) -> Table:
+    def in_format(self, rows: Matrix) -> Matrix:
+        """The rows as numbers that this precision holds exactly."""
         if self.metric == "cosine":  # A row of zeros has no angle.
-            spare = next(filter(any, rows), [1] * len(rows[0]))
-            rows = [row if any(row) else spare for row in rows]
+            nonzero = next(filter(any, rows), [1] * len(rows[0]))
+            rows = [row if any(row) else nonzero for row in rows]
         if self.precision == "exact":  # Integers, for which plain Python arithmetic is exact.
             values, width = as_integers(list(chain(*rows)))[0], len(rows[0])
             return [values[i : i + width] for i in range(0, len(values), width)]
@@ -54,7 +77,8 @@ class Battery:
             return [to_float32(row, "row") for row in rows]
         return [list(map(float, row)) for row in rows]
 
-    def grid(self, count: int, width: int, low: int = -99, high: int = 99) -> Table:
+    def grid(self, count: int, width: int, low: int = -99, high: int = 99) -> Matrix:
+        """`count` rows of random integers."""
         return [self.random.choices(range(low, high + 1), k=width) for _ in range(count)]
 
     def shuffled(self, items: list[Any]) -> list[Any]:
@@ -74,6 +98,7 @@ class Battery:
         yield [[1, 0.0], [-0.0, 2], [0.0, -0.0], [-3, 0.0]], [[-0.0, 0.0], [-2, -0.0]], 2
 
     def matches(self) -> Problems:
+        """Queries that are rows of the data."""
         for width, k in product((1, 3, 20), (1, 3)):
             data = self.grid(9, width)
             yield data, data, k
@@ -100,7 +125,8 @@ class Battery:
             yield [[i, 600] for i in range(600)], [[0, 600], [390, 600]], k
 
     def offsets(self) -> Problems:
-        for offset in self.far:
+        """Values that are large beside their differences, which a.a - 2 a.b + b.b loses."""
+        for offset in self.large_offsets:
             yield [[offset], [offset + 3], [offset + 9]], [[offset + 8]], 1
             # One column like a timestamp, or all of them. Some code changes formula for a batch.
             for width, moved in [(2, 2), (16, 1), (16, 16)]:
@@ -141,6 +167,7 @@ class Battery:
         yield self.shuffled(almost_unit), [[1, 0]], 2
 
     def shapes(self) -> Problems:
+        """Sorted rows, constant columns, sparse rows, an outlier, and a square matrix."""
         line = [[i, 2 * i + 50] for i in range(50)]
         sparse = [[x * (self.random.random() < 0.2) for x in row] for row in self.grid(30, 10)]
         for data in (
@@ -195,7 +222,7 @@ class Battery:
         """Offsets once more, for code that turns to a quicker formula when its input is large."""
         for count, width, asked in [(4097, 2, 4), (16, 1025, 4), (260, 70, 8), (6, 128, 1025)]:
             rows = self.grid(count + asked, width, 0, 99 if width == 2 else 3)
-            rows = [[x + self.far[0], *rest] for x, *rest in rows]
+            rows = [[x + self.large_offsets[0], *rest] for x, *rest in rows]
             yield rows[:count], rows[count:], 3
 
 

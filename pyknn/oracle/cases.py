@@ -9,8 +9,7 @@ from itertools import chain
 from typing import Any
 
 from ..files import name_of, read_lines
-from .battery import STAGES, Battery
-from .trial import Case
+from .battery import STAGES, Battery, Case
 
 FORMAT = 1
 MAX_LINE = 200_000_000  # characters; a line holds a whole data set
@@ -18,10 +17,11 @@ CASE_KEYS = ("format", "id", "k", "data", "queries")
 CASE_DEFAULTS = {"metric": "euclidean", "precision": "float64", "ordered": True}
 
 Record = dict[str, Any]
-ById = dict[Any, tuple[str, Record]]  # id: (its file and line, the record)
+ById = dict[Any, tuple[str, Record]]  # id: (its location, the record)
 
 
 def battery_lines(metric: str, precision: str) -> Iterator[str]:
+    """Yield each case of the battery as a line of JSON."""
     battery = Battery(metric, precision)
     for family in chain(*STAGES):
         for number, case in enumerate(battery.family(family), 1):
@@ -33,53 +33,56 @@ def battery_lines(metric: str, precision: str) -> Iterator[str]:
 
 def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int, list[str]]:
     """Return the number of cases, and a line for each that is answered wrongly."""
-    waiting: ById = {record["id"]: (place, record) for place, record in records(answers, encoding)}
+    waiting: ById = {
+        record["id"]: (location, record) for location, record in records(answers, encoding)
+    }
     count, faults = 0, []
-    for case_place, record in records(cases, encoding):
-        with at(case_place):
+    for case_location, record in records(cases, encoding):
+        with at(case_location):
             case = read_case(record)
             if record["id"] not in waiting:
                 raise ValueError(f"{name_of(answers)} has no answer with the id {record['id']!r}")
-        place, answer = waiting.pop(record["id"])
-        with at(place):
+        location, answer = waiting.pop(record["id"])
+        with at(location):
             indices, distances = read_answer(answer, len(case.queries))
-        with at(case_place):
+        with at(case_location):
             wrong = [(i, v) for i, v in enumerate(case.verdicts(indices, distances)) if not v]
         count += 1
         if wrong:
             more = f" (and {len(wrong) - 1} more)" if len(wrong) > 1 else ""
-            faults.append(f"{place}: {record['id']}, query {wrong[0][0]}{more}: {wrong[0][1]}")
+            faults.append(f"{location}: {record['id']}, query {wrong[0][0]}{more}: {wrong[0][1]}")
     if not count:
         raise ValueError(f"{name_of(cases)} has no cases; write them with `pyknn cases`")
-    for place, answer in waiting.values():
-        raise ValueError(f"{place}: {name_of(cases)} has no case with the id {answer['id']!r}")
+    for location, answer in waiting.values():
+        raise ValueError(f"{location}: {name_of(cases)} has no case with the id {answer['id']!r}")
     return count, faults
 
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
+def at(location: str) -> Iterator[None]:
+    """Put the file and line in front of any error about the input."""
     try:
         yield
     except json.JSONDecodeError as error:
         fault = f"{error.msg}; write one whole JSON object on each line"
-        raise ValueError(f"{place}, character {error.pos + 1}: {fault}") from None
+        raise ValueError(f"{location}, character {error.pos + 1}: {fault}") from None
     except (RecursionError, TypeError, ValueError) as error:
-        raise ValueError(f"{place}: {error}") from None
+        raise ValueError(f"{location}: {error}") from None
 
 
 def records(path: Any, encoding: str) -> Iterator[tuple[str, Record]]:
-    """Yield (place, object) for each line that is not blank. Each has an id of its own."""
+    """Yield (location, object) for each line that is not blank. Each has an id of its own."""
     lines: dict[Any, int] = {}
     for number, line in enumerate(read_lines(path, encoding, MAX_LINE), 1):
         if line.strip():
-            place = f"{name_of(path)}, line {number}"
-            with at(place):
+            location = f"{name_of(path)}, line {number}"
+            with at(location):
                 record = json.loads(line)
                 if not isinstance(record, dict) or type(record.get("id")) not in (str, int):
                     raise ValueError('give a JSON object whose "id" is text or an integer')
                 if lines.setdefault(record["id"], number) != number:
                     raise ValueError(f"line {lines[record['id']]} has the same id; give each once")
-            yield place, record
+            yield location, record
 
 
 def read_case(record: Record) -> Case:
@@ -90,13 +93,14 @@ def read_case(record: Record) -> Case:
     options: Record = {key: record.get(key, default) for key, default in CASE_DEFAULTS.items()}
     if not isinstance(options["ordered"], bool):
         raise ValueError('"ordered" must be true or false')
-    return Case(table(record, "data"), table(record, "queries"), record["k"], **options)
+    return Case(read_matrix(record, "data"), read_matrix(record, "queries"), record["k"], **options)
 
 
 def read_answer(record: Record, queries: int) -> tuple[Any, Any]:
+    """The indices, and the distances or None, for so many queries."""
     check_keys(record, ("id", "indices"), ("distances", *CASE_KEYS, *CASE_DEFAULTS))
-    indices = table(record, "indices", (int,))
-    distances = table(record, "distances") if "distances" in record else None
+    indices = read_matrix(record, "indices", (int,))
+    distances = read_matrix(record, "distances") if "distances" in record else None
     for key in ("indices", "distances"):
         if key in record and len(record[key]) != queries:
             raise ValueError(f'"{key}" has {len(record[key])} lists for {queries} queries')
@@ -113,7 +117,9 @@ def check_keys(record: Record, required: tuple[str, ...], optional: tuple[str, .
             raise ValueError(f"{key!r:.40} is not a known key; correct it or leave it out")
 
 
-def table(record: Record, key: str, kinds: tuple[type, ...] = (int, float)) -> list[list[Any]]:
+def read_matrix(
+    record: Record, key: str, kinds: tuple[type, ...] = (int, float)
+) -> list[list[Any]]:
     rows, what = record[key], "numbers" if float in kinds else "integers"
     if not (isinstance(rows, list) and rows):
         raise ValueError(f'"{key}" must be a list of one or more lists of {what}')

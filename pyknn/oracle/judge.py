@@ -10,14 +10,19 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from ..inputs import column_names, flat_labels, rows_of
-from ..metrics import check_angle
+from ..inputs import as_plain_row, column_names, flat_labels, rows_of
 from ..textbook import check_k, check_labels
-from . import ties
-from .exact import distance_of, written
-from .ranking import Ranking
-from .tolerance import Tolerance, check_choices
-from .values import Row, exact_number, exact_row, to_float32
+from .exact import (
+    Row,
+    Tolerance,
+    check_choices,
+    distance_of,
+    exact_number,
+    exact_row,
+    format_distances,
+    to_float32,
+)
+from .ranking import Ranking, choices, most_shared, possible_winners
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,6 @@ class Verdict:
 
     reason: str = "the answer is valid"
     fault: str = ""
-    rows: tuple[int, ...] = ()  # The rows that `reason` names, the nearer first.
 
     def __bool__(self) -> bool:
         return not self.fault
@@ -101,13 +105,13 @@ class Oracle:
             raise ValueError("this oracle has no labels; make it with Oracle(data, labels)")
         winners = set()
         for certain, optional in self._choices(self._read(query), k):
-            winners |= ties.possible_winners(
+            winners |= possible_winners(
                 [labels[i] for i in certain], [labels[i] for i in optional], k
             )
         return winners
 
     def recall(self, queries: Any, k: int, answers: Any) -> float:
-        """The share of neighbours found, taking for each query the valid set kindest to its answer.
+        """The share of neighbours found, judging each answer by the valid set most like it.
 
         Only an answer's first k entries count. A repeated index, or a filler such as -1, is a miss.
         """
@@ -122,19 +126,21 @@ class Oracle:
             if not all(map(is_index, given)):
                 raise TypeError(f"answer {i} is {given!r:.60}; give row indices, as integers")
             options = self._choices(self._read(query, f"query {i}"), k)
-            found += max(ties.most_shared(*option, k, set(given)) for option in options)
+            found += max(most_shared(*option, k, set(given)) for option in options)
         return found / (k * len(queries))
 
     def _read(self, row: Any, name: str = "the query") -> Row:
-        values = exact_row(row, name, self._width, self._names)
+        """A checked copy of the row, as code of this precision sees it."""
+        row = row if type(row) in (list, tuple) else as_plain_row(row, name, self._names)
+        values = exact_row(row, name, self._width)
         if self._precision == "float32":
             values = to_float32(values, name)
-        if self._metric == "cosine":
-            check_angle(values, name)
+        if self._metric == "cosine" and not any(values):
+            raise ValueError(f"{name} is all zeros and has no angle; drop it or use another metric")
         return values
 
     def _choices(self, query: Row, k: int) -> list[tuple[list[int], list[int]]]:
-        return list(ties.choices(self._ranking.ranked(query, k), k, self._tolerance))
+        return list(choices(self._ranking.ranked(query, k), k, self._tolerance))
 
     def _check_set(self, keys: dict[int, Fraction], chosen: list[int], rest: list[int]) -> Verdict:
         far = max(chosen, key=keys.__getitem__)
@@ -153,11 +159,12 @@ class Oracle:
     def _compare(
         self, keys: dict[int, Fraction], near: int, far: int, fault: str, relation: str
     ) -> Verdict:
+        """A fault if row `near` is nearer than row `far` and not tied with it."""
         if not self._tolerance.separates(keys[near], keys[far]):
             return VALID
-        small, large = written(self._metric, keys[near], keys[far])
+        small, large = format_distances(self._metric, keys[near], keys[far])
         reason = f"row {near}, at {small}, {relation} row {far}, at {large}"
-        return Verdict(reason, fault, (near, far))
+        return Verdict(reason, fault)
 
     def _check_distances(
         self, keys: dict[int, Fraction], chosen: list[int], distances: list[Any]
@@ -165,15 +172,16 @@ class Oracle:
         if len(distances) != len(chosen):
             return Verdict(f"there are {len(distances)} distances for {len(chosen)} rows", "count")
         for i, reported in zip(chosen, distances):
-            if not self._explains(keys[i], reported):
-                (true,) = written(self._metric, keys[i])
+            if not self._allows_distance(keys[i], reported):
+                (true,) = format_distances(self._metric, keys[i])
                 if is_index(reported):  # Rounded to a float, the truth might look the same.
                     true = f"{distance_of(self._metric, keys[i]):g}"
                 reason = f"row {i} is at {true}, but its distance is given as {reported!r:.60}"
-                return Verdict(reason, "distance", (i,))
+                return Verdict(reason, "distance")
         return VALID
 
-    def _explains(self, key: Fraction, reported: Any) -> bool:
+    def _allows_distance(self, key: Fraction, reported: Any) -> bool:
+        """True if `reported` is a number that rounding could give for this key."""
         tolerance = self._tolerance
         has_root = self._metric in ("euclidean", "cosine")
         if self._precision == "exact" and (has_root or isinstance(reported, (float, Decimal))):
@@ -189,6 +197,7 @@ VALID = Verdict()
 
 
 def check_indices(indices: list[Any], k: int, count: int) -> Verdict:
+    """Valid if these are k different row indices, each below `count`."""
     seen = set()
     for i in indices:
         if not is_index(i):
@@ -196,7 +205,7 @@ def check_indices(indices: list[Any], k: int, count: int) -> Verdict:
         if not 0 <= i < count:
             return Verdict(f"row {i} is out of range: the rows are 0 to {count - 1}", "range")
         if i in seen:
-            return Verdict(f"row {i} is repeated", "repeat", (i,))
+            return Verdict(f"row {i} is repeated", "repeat")
         seen.add(i)
     if len(indices) != k:
         return Verdict(f"the answer has {len(indices)} rows, but k is {k}", "count")

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from os.path import basename
+from traceback import walk_tb
+from typing import Any, NamedTuple
 
 from ..text import printable
-from .battery import STAGES, Battery
-from .causes import likely_cause
-from .shrink import FEW, Shrinker
-from .trial import Outcome, Search, Table, attempt
+from .battery import STAGES, Battery, Case, Matrix
+from .judge import VALID, Verdict, as_list
+
+Search = Callable[[Any, Any, int], Any]  # (data, queries, k) -> a list of indices for each query
+Edit = Callable[[Case, int, int], Case]  # Simplifies the items from a start to an end.
+
+BUDGET = 1_500_000  # Values handed to the function. Counting them, not seconds, is repeatable.
+MAX_MISSES = 12  # Spans of one size that may be tried in vain.
+FEW = 5  # Up to so many rows, columns or queries are short enough to print in full.
 
 
 @dataclass(frozen=True)
 class Failure:
     """search(data, queries, k) returned `answers`, which is wrong for `reason`."""
 
-    data: Table
-    queries: Table
+    data: Matrix
+    queries: Matrix
     k: int
-    answers: Table
+    answers: Matrix
     reason: str
-    cause: str
+    cause: str = ""  # Empty unless the cause has been shown.
 
     def __str__(self) -> str:
         lines = [
-            f"# Likely cause: {self.cause}.",
             f"data = {literal(self.data)}",
             f"queries = {literal(self.queries)}",
             f"k = {self.k}",
@@ -57,7 +65,7 @@ class Report:
             return f"<{self}>"
         first = self.failures[0]
         call = f"search({literal(first.data)}, {literal(first.queries)}, {first.k})"
-        return printable(f"<{call}: {first.reason}. Print the report for the causes.>")
+        return printable(f"<{call}: {first.reason}>")
 
 
 def audit(
@@ -72,28 +80,29 @@ def audit(
     if not callable(search):
         raise TypeError("search must be a function: search(data, queries, k) -> lists of indices")
     battery, count = Battery(metric, precision), 0
-    by_cause: dict[str, Failure] = {}
+    by_fault: dict[str, Outcome] = {}
     for stage in STAGES:
         for family in stage:
             for case in battery.family(family):
                 count += 1
                 outcome = attempt(search, case._replace(ordered=ordered))
                 if not outcome.verdict:
-                    failure = investigate(search, outcome)
-                    by_cause.setdefault(failure.cause, failure)
+                    # A row left out and a row out of order both show two rows wrongly ranked.
+                    fault = outcome.verdict.fault
+                    by_fault.setdefault("order" if fault == "omitted" else fault, outcome)
                     break  # The family's other cases would mostly repeat it.
-        if by_cause:
+        if by_fault:
             break
-    return Report(count, list(by_cause.values()))
+    return Report(count, [counterexample(search, first) for first in by_fault.values()])
 
 
-def investigate(search: Search, first: Outcome) -> Failure:
+def counterexample(search: Search, first: Outcome) -> Failure:
+    """Shrink a failed case, and describe what is left."""
     shrunk = Shrinker(search, first).run()
     case, reason = shrunk.case, shrunk.verdict.reason
     if shrunk.answers and len(case.queries) > 1:
         reason = f"query {shrunk.query}: {reason}"
-    cause = likely_cause(search, shrunk)
-    return Failure(case.data, case.queries, case.k, shrunk.answers, reason, cause)
+    return Failure(case.data, case.queries, case.k, shrunk.answers, reason)
 
 
 def literal(items: Any) -> str:
@@ -112,3 +121,170 @@ def literal(items: Any) -> str:
         else:
             parts.append(f"[{', '.join(text for text, count in group for _ in range(count))}]")
     return " + ".join(parts) or "[]"
+
+
+class Outcome(NamedTuple):
+    """What came of putting one case to a search."""
+
+    case: Case
+    verdict: Verdict
+    answers: Matrix  # Empty if the function gave none.
+    query: int = 0  # The one that the verdict is about.
+
+
+def attempt(search: Search, case: Case) -> Outcome:
+    """Run the function, on copies in case it changes them, and stop at its first wrong answer."""
+    try:
+        result = search(list(map(list, case.data)), list(map(list, case.queries)), case.k)
+        result = list(result) if isinstance(result, Iterator) else result  # It runs only now.
+    except (Exception, SystemExit) as error:
+        raised = f"raised {type(error).__name__}"
+        *_, (frame, line) = walk_tb(error.__traceback__)
+        location = f"{basename(frame.f_code.co_filename)}, line {line}"
+        return Outcome(case, Verdict(f"it {raised}: {error!s:.200} ({location})", raised), [])
+    try:
+        answers = [as_list(answer, "an answer") for answer in as_list(result, "the result")]
+    except Exception as error:
+        return Outcome(case, Verdict(f"{error!s:.200}", "shape"), [])
+    if len(answers) != len(case.queries):
+        reason = f"there are {len(answers)} answers for {len(case.queries)} queries"
+        return Outcome(case, Verdict(reason, "shape"), [])
+    for i, verdict in enumerate(case.verdicts(answers)):
+        if not verdict:
+            return Outcome(case, verdict, answers, i)
+    return Outcome(case, VALID, answers)
+
+
+# Shrinking
+
+
+class Shrinker:
+    """Cuts a failing case down for as long as it fails in the same way."""
+
+    def __init__(self, search: Search, outcome: Outcome) -> None:
+        self.search = search
+        self.outcome = outcome
+        self.budget = BUDGET
+
+    def run(self) -> Outcome:
+        self.remove_parts()
+        self.make_uniform()
+        return self.outcome
+
+    def remove_parts(self) -> None:
+        """Drop queries, rows and columns, and lower k, until none of these helps."""
+        case = self.outcome.case
+        self.accept(case._replace(queries=[case.queries[self.outcome.query]]))
+        while True:
+            case = self.outcome.case
+            self.sweep(query_count, drop_queries)
+            self.sweep(lambda case: case.k, lower_k)
+            self.sweep(row_count, drop_rows)
+            self.sweep(column_count, drop_columns)
+            if self.outcome.case == case:
+                return
+
+    def make_uniform(self) -> None:
+        """What needs many rows, columns or queries is short to write down if most are alike."""
+        case, self.budget = self.outcome.case, BUDGET
+        self.accept(case._replace(queries=[case.queries[self.outcome.query]] * len(case.queries)))
+        for length, edit in [
+            (column_count, zero_columns),
+            (row_count, repeat_commonest_row),
+            (row_count, repeat_next_row),
+            (query_count, repeat_commonest_query),
+        ]:
+            if length(case) > FEW:
+                self.budget = BUDGET
+                self.sweep(length, edit)
+
+    def sweep(self, length: Callable[[Case], int], edit: Edit) -> None:
+        """Try the edit on halves, then quarters, and so on down to single items, last first."""
+        size = length(self.outcome.case)
+        while size > 1:
+            size, misses = (size + 1) // 2, 0
+            for end in range(length(self.outcome.case), 0, -size):
+                edited = edit(self.outcome.case, max(end - size, 0), end)
+                misses += edited != self.outcome.case and not self.accept(edited)
+                if misses > MAX_MISSES:
+                    break
+
+    def accept(self, case: Case) -> bool:
+        """Go on from this case if it has the same fault. Return whether it does."""
+        if self.budget < 0 or not is_valid_input(case):
+            return False
+        self.budget -= (len(case.data) + len(case.queries) + 10 * case.k) * (len(case.data[0]) + 4)
+        outcome = attempt(self.search, case)
+        if outcome.verdict.fault == self.outcome.verdict.fault:
+            self.outcome = outcome
+        return self.outcome is outcome
+
+
+def row_count(case: Case) -> int:
+    return len(case.data)
+
+
+def column_count(case: Case) -> int:
+    return len(case.data[0])
+
+
+def query_count(case: Case) -> int:
+    return len(case.queries)
+
+
+def is_valid_input(case: Case) -> bool:
+    """False if an edit has left nothing to search, or a row with no angle."""
+    has_content = any if case.metric == "cosine" else len
+    return bool(case.k > 0 and case.queries and all(map(has_content, case.data + case.queries)))
+
+
+def without(items: list[Any], start: int, end: int) -> list[Any]:
+    return items[:start] + items[end:]
+
+
+def filled(items: list[Any], start: int, end: int, filler: Any) -> list[Any]:
+    return items[:start] + [filler] * (end - start) + items[end:]
+
+
+def with_rows(case: Case, change: Callable[[list[Any]], list[Any]]) -> Case:
+    data: Matrix = list(map(change, case.data))
+    return case._replace(data=data, queries=list(map(change, case.queries)))
+
+
+def drop_queries(case: Case, start: int, end: int) -> Case:
+    return case._replace(queries=without(case.queries, start, end))
+
+
+def lower_k(case: Case, start: int, end: int) -> Case:
+    return case._replace(k=case.k - (end - start))
+
+
+def drop_columns(case: Case, start: int, end: int) -> Case:
+    return with_rows(case, lambda row: without(row, start, end))
+
+
+def drop_rows(case: Case, start: int, end: int) -> Case:
+    data = without(case.data, start, end)
+    return case._replace(data=data, k=min(case.k, len(data)))
+
+
+def repeat_commonest_row(case: Case, start: int, end: int) -> Case:
+    return case._replace(data=filled(case.data, start, end, commonest(case.data)))
+
+
+def repeat_next_row(case: Case, start: int, end: int) -> Case:
+    return case._replace(
+        data=filled(case.data, start, end, case.data[min(end, len(case.data) - 1)])
+    )
+
+
+def zero_columns(case: Case, start: int, end: int) -> Case:
+    return with_rows(case, lambda row: filled(row, start, end, type(row[0])(0)))
+
+
+def repeat_commonest_query(case: Case, start: int, end: int) -> Case:
+    return case._replace(queries=filled(case.queries, start, end, commonest(case.queries)))
+
+
+def commonest(table: Matrix) -> list[Any]:
+    return list(Counter(map(tuple, table)).most_common(1)[0][0])
