@@ -15,7 +15,7 @@ from .battery import STAGES, Battery, Case, Matrix
 from .judge import VALID, Verdict, as_list
 
 Search = Callable[[Any, Any, int], Any]  # (data, queries, k) -> a list of indices for each query
-Edit = Callable[[Case, int, int], Case]  # Simplifies the items from a start to an end.
+Edit = Callable[[list[Any], int, int], list[Any]]  # What to put in place of items[start:end].
 
 BUDGET = 1_500_000  # Values handed to the function. Counting them, not seconds, is repeatable.
 MAX_MISSES = 12  # Spans of one size that may be tried in vain.
@@ -177,10 +177,8 @@ class Shrinker:
         self.accept(case._replace(queries=[case.queries[self.outcome.query]]))
         while True:
             case = self.outcome.case
-            self.sweep(query_count, drop_queries)
-            self.sweep(lambda case: case.k, lower_k)
-            self.sweep(row_count, drop_rows)
-            self.sweep(column_count, drop_columns)
+            for axis in ("queries", "k", "data", "columns"):
+                self.sweep(axis, drop)
             if self.outcome.case == case:
                 return
 
@@ -188,23 +186,23 @@ class Shrinker:
         """What needs many rows, columns or queries is short to write down if most are alike."""
         case, self.budget = self.outcome.case, BUDGET
         self.accept(case._replace(queries=[case.queries[self.outcome.query]] * len(case.queries)))
-        for length, edit in [
-            (column_count, zero_columns),
-            (row_count, repeat_commonest_row),
-            (row_count, repeat_next_row),
-            (query_count, repeat_commonest_query),
+        for axis, edit in [
+            ("columns", zeros),
+            ("data", repeat_commonest),
+            ("data", repeat_next),
+            ("queries", repeat_commonest),
         ]:
-            if length(case) > FEW:
+            if length(case, axis) > FEW:
                 self.budget = BUDGET
-                self.sweep(length, edit)
+                self.sweep(axis, edit)
 
-    def sweep(self, length: Callable[[Case], int], edit: Edit) -> None:
+    def sweep(self, axis: str, edit: Edit) -> None:
         """Try the edit on halves, then quarters, and so on down to single items, last first."""
-        size = length(self.outcome.case)
+        size = length(self.outcome.case, axis)
         while size > 1:
             size, misses = (size + 1) // 2, 0
-            for end in range(length(self.outcome.case), 0, -size):
-                edited = edit(self.outcome.case, max(end - size, 0), end)
+            for end in range(length(self.outcome.case, axis), 0, -size):
+                edited = apply(edit, self.outcome.case, axis, max(end - size, 0), end)
                 misses += edited != self.outcome.case and not self.accept(edited)
                 if misses > MAX_MISSES:
                     break
@@ -220,71 +218,44 @@ class Shrinker:
         return self.outcome is outcome
 
 
-def row_count(case: Case) -> int:
-    return len(case.data)
-
-
-def column_count(case: Case) -> int:
-    return len(case.data[0])
-
-
-def query_count(case: Case) -> int:
-    return len(case.queries)
-
-
 def is_valid_input(case: Case) -> bool:
     """False if an edit has left nothing to search, or a row with no angle."""
     has_content = any if case.metric == "cosine" else len
     return bool(case.k > 0 and case.queries and all(map(has_content, case.data + case.queries)))
 
 
-def without(items: list[Any], start: int, end: int) -> list[Any]:
-    return items[:start] + items[end:]
+def length(case: Case, axis: str) -> int:
+    sizes = {"data": len(case.data), "queries": len(case.queries), "columns": len(case.data[0])}
+    return case.k if axis == "k" else sizes[axis]
 
 
-def filled(items: list[Any], start: int, end: int, filler: Any) -> list[Any]:
-    return items[:start] + [filler] * (end - start) + items[end:]
+def apply(edit: Edit, case: Case, axis: str, start: int, end: int) -> Case:
+    """The case with one span of its "data", "queries" or "columns" edited, or "k" lowered by it."""
+
+    def change(items: list[Any]) -> list[Any]:
+        return items[:start] + edit(items, start, end) + items[end:]
+
+    if axis == "k":
+        return case._replace(k=case.k - (end - start))
+    if axis == "queries":
+        return case._replace(queries=change(case.queries))
+    if axis == "data":
+        data = change(case.data)
+        return case._replace(data=data, k=min(case.k, len(data)))
+    return case._replace(data=list(map(change, case.data)), queries=list(map(change, case.queries)))
 
 
-def with_rows(case: Case, change: Callable[[list[Any]], list[Any]]) -> Case:
-    data: Matrix = list(map(change, case.data))
-    return case._replace(data=data, queries=list(map(change, case.queries)))
+def drop(items: list[Any], start: int, end: int) -> list[Any]:
+    return []
 
 
-def drop_queries(case: Case, start: int, end: int) -> Case:
-    return case._replace(queries=without(case.queries, start, end))
+def zeros(row: list[Any], start: int, end: int) -> list[Any]:
+    return [type(row[0])(0)] * (end - start)
 
 
-def lower_k(case: Case, start: int, end: int) -> Case:
-    return case._replace(k=case.k - (end - start))
+def repeat_commonest(rows: Matrix, start: int, end: int) -> Matrix:
+    return [list(Counter(map(tuple, rows)).most_common(1)[0][0])] * (end - start)
 
 
-def drop_columns(case: Case, start: int, end: int) -> Case:
-    return with_rows(case, lambda row: without(row, start, end))
-
-
-def drop_rows(case: Case, start: int, end: int) -> Case:
-    data = without(case.data, start, end)
-    return case._replace(data=data, k=min(case.k, len(data)))
-
-
-def repeat_commonest_row(case: Case, start: int, end: int) -> Case:
-    return case._replace(data=filled(case.data, start, end, commonest(case.data)))
-
-
-def repeat_next_row(case: Case, start: int, end: int) -> Case:
-    return case._replace(
-        data=filled(case.data, start, end, case.data[min(end, len(case.data) - 1)])
-    )
-
-
-def zero_columns(case: Case, start: int, end: int) -> Case:
-    return with_rows(case, lambda row: filled(row, start, end, type(row[0])(0)))
-
-
-def repeat_commonest_query(case: Case, start: int, end: int) -> Case:
-    return case._replace(queries=filled(case.queries, start, end, commonest(case.queries)))
-
-
-def commonest(table: Matrix) -> list[Any]:
-    return list(Counter(map(tuple, table)).most_common(1)[0][0])
+def repeat_next(rows: Matrix, start: int, end: int) -> Matrix:
+    return [rows[min(end, len(rows) - 1)]] * (end - start)
