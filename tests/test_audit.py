@@ -15,6 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import pyknn
 from pyknn import cli
+from pyknn.errors import InputError
 from pyknn.oracle import Oracle, audit
 from pyknn.oracle.cases import check_files
 
@@ -247,6 +248,6 @@ def test_any_text_is_judged_or_refused(tmp_path_factory, case, answer):
     try:
         count, faults = check_files(save(folder / "c", [case]), save(folder / "a", [answer]))
     except ValueError as error:
-        assert type(error) is ValueError and str(error).startswith(str(folder))
+        assert type(error) in (ValueError, InputError) and str(error).startswith(str(folder))
     else:
         assert count == 1 >= len(faults)
