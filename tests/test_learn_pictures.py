@@ -103,6 +103,8 @@ def test_the_worked_example():
     for (colour, pixel), row in zip(plot.marks(), [0, 1, 3, 2]):
         assert colour == canvas.COLOURS["AB".index(LABELS[row])]
         assert pixel == pytest.approx(plot.pixel(GROUP[row]), abs=0.2)
+    assert sorted(plot.ranks()) == [1, 2, 3]
+    assert all(math.dist(a, b) > 12 for a in plot.ranks().values() for _, b in plot.marks())
     circle = [*plot.pixel([0, 0]), math.sqrt(2) * plot.scale(0)]
     assert plot.circles() == [pytest.approx(circle, abs=0.2)]
     assert {"A (1 vote)", "B (2 votes)", "query", "column 0", "column 1"} <= set(texts(picture))

@@ -221,6 +221,11 @@ def test_distances_that_print_alike_are_shown_in_full():
     assert "last digits" in text and "A tie" not in text
 
 
+def test_distances_that_are_left_out_do_not_lengthen_the_rest():
+    rows = [[x] for x in (1, 2, 3, 4, 5, 6, 6 + 1e-12, 7, 8, 9)]
+    assert "last digits" not in flat(explain([0], rows, "A" * 10, 9))
+
+
 # Size
 
 

@@ -79,12 +79,10 @@ def spans_around(points: list[Point], same_scale: bool) -> list[Span]:
     if any(max(-low, high) > 1e300 for low, high in ends):
         raise ValueError("a value beyond 1e300 in size cannot be drawn; rescale the data")
     lengths = [high - low for low, high in ends]
+    shortest = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]  # Floats run out below these.
     if same_scale:
-        lengths = [max(lengths)] * 2
-    # A span is never so short that floats could not tell its pixels apart.
-    floors = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]
-    floors = [max(floors)] * 2 if same_scale else floors
-    lengths = [1.15 * max(length or 1.0, floor) for length, floor in zip(lengths, floors)]
+        lengths, shortest = [max(lengths)] * 2, [max(shortest)] * 2
+    lengths = [1.15 * max(length or 1.0, floor) for length, floor in zip(lengths, shortest)]
     return [((low + high - length) / 2, length) for (low, high), length in zip(ends, lengths)]
 
 

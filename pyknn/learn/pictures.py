@@ -24,7 +24,7 @@ MAX_RANKS = 15
 ACROSS, DOWN, CELL = 103, 79, 5
 CIRCLE = {"fill": MUTED, "fill_opacity": "0.06", "stroke": MUTED, "stroke_dasharray": "4 3"}
 SHADE = {"fill_opacity": 0.2, "stroke": MUTED, "stroke_opacity": 0.4, "stroke_width": 0.7}
-RANK = {"font_weight": 700, "text_anchor": "middle", "stroke": canvas.PAPER, "stroke_width": 3}
+RANK = {"font_weight": 700, "text_anchor": "middle"}
 
 
 def styles_for(classes: Iterable[Any]) -> dict[Any, int]:
@@ -61,7 +61,10 @@ class NeighbourPlot:
         if len(self.styles) < len(self.words.labels):
             classes.append((canvas.OTHERS, self.say("other classes")))
         card.legend((marker(style, (0, 0)), name) for style, name in classes)
-        symbols = [(target((0, 0)), self.say("query")), (rank("1", 0, 4), self.say("ranks"))]
+        symbols = [
+            (target((0, 0)), self.say("query")),
+            (text("1", 0, 4, **RANK), self.say("ranks")),
+        ]
         if self.has_circle:
             meaning = self.say("circle", k=run.k, radius=f"{run.radius:.4g}")
             symbols.append((element("circle", r=8, **CIRCLE), meaning))
@@ -98,15 +101,16 @@ class NeighbourPlot:
         ranks: dict[Point, list[str]] = {}  # Neighbours that overlap share one list of ranks.
         for number, i in enumerate(run.neighbours[:MAX_RANKS], 1):
             panel.parts.append(canvas.line((x, y), pixels[i], stroke=MUTED, opacity=0.6))
-            spot = next((at for at in ranks if math.dist(at, pixels[i]) < 14), pixels[i])
+            spot = next((at for at in ranks if math.dist(at, pixels[i]) < 12), pixels[i])
             ranks.setdefault(spot, []).append(str(number))
         panel.parts.append(target((x, y)))
         voters = [*run.neighbours[:MAX_RANKS], *sample(run.neighbours[MAX_RANKS:])]
         panel.scatter(map(self.mark, reversed(voters)), INK)  # The nearest goes on top.
         for (across, down), numbers in ranks.items():
             words = ",".join(numbers)
-            across = min(max(across, 3.5 * len(words)), panel.width - 3.5 * len(words))
-            panel.parts.append(rank(words, across, down + (18 if down > y else -10)))
+            shift = math.copysign(11 + 4 * len(words), across - x)  # Away from the query.
+            fits = 0 < across + 2 * shift < panel.width
+            panel.parts.append(text(words, across + (shift if fits else -shift), down + 4, **RANK))
         return panel
 
     def mark(self, i: int) -> tuple[int, Point]:
@@ -147,10 +151,6 @@ def target(centre: Point) -> str:
     ring, arms = "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3"
     path = f"M{centre[0]:.1f} {centre[1]:.1f}{ring}{arms}"
     return element("path", d=path, fill="none", stroke=INK, stroke_width=1.5)
-
-
-def rank(words: str, x: float, y: float) -> str:
-    return text(words, x, y, paint_order="stroke", **RANK)
 
 
 def draw_regions(

@@ -163,7 +163,8 @@ class Trace:
         """The sort. It shows the first row that does not vote too, which may have been close."""
         run, order = self.run, self.run.sortedDistIndicies
         shown = order if len(order) <= ALL_ROWS else order[: run.k + 1]
-        distances = {run.distances[i] for i in [*shown[:ALL_ROWS], *shown[-2:]]}
+        printed = shown if len(shown) <= ALL_ROWS else shown[:SOME_ROWS] + shown[-2:]
+        distances = {run.distances[i] for i in printed}
         alike = len(set(map(number, distances))) < len(distances)
         table = [[*map(self.say, ("rank", "row", "distance", "label")), ""]]
         for rank, i in enumerate(shown, 1):
