@@ -1,9 +1,17 @@
 """Other ways to classify one query. Each takes (rows, labels, k) and returns a function."""
 
 import heapq
+import io
 import math
+import subprocess
+import sys
+import tempfile
+import zipfile
+from functools import cache
+from importlib import import_module
 from itertools import repeat
 from operator import itemgetter
+from pathlib import Path
 
 import kdtree
 import numpy as np
@@ -11,6 +19,8 @@ from scipy.spatial import cKDTree
 from sklearn.neighbors import KNeighborsClassifier
 
 import pyknn
+
+RELEASE = "3352f36"  # The commit of version 0.1.0.
 
 
 def vote(indices, labels):
@@ -85,8 +95,19 @@ def scipy_tree(rows, labels, k):
     return lambda query: vote(tree.query(query, k)[1], labels)
 
 
-def ours(rows, labels, k, **options):
-    model = pyknn.KNeighborsClassifier(k, **options).fit(rows, labels)
+@cache
+def released():
+    """Version 0.1.0 of the package, taken from the repository's history."""
+    command = ["git", "archive", "--format=zip", "--prefix=released/", f"{RELEASE}:pyknn"]
+    archive = subprocess.check_output(command, cwd=Path(__file__).resolve().parent.parent)
+    released.folder = tempfile.TemporaryDirectory()
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(released.folder.name)
+    sys.path.append(released.folder.name)
+    return import_module("released")
+
+
+def ours(rows, labels, k, package=pyknn, **options):
+    model = package.KNeighborsClassifier(k, **options).fit(rows, labels)
     return lambda query: model.predict([query])[0]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 SECTIONS = {
     "query": "searching.one_query",
+    "calls": "searching.other_calls",
     "batch": "searching.batch",
     "metrics": "searching.metrics",
     "awkward": "searching.awkward",

@@ -1,5 +1,7 @@
 """The cost of a query."""
 
+from functools import partial
+
 import numpy as np
 import rivals
 from datasets import AWKWARD, groups, main_sets
@@ -12,6 +14,7 @@ import pyknn
 
 K = 3
 RIVALS = {
+    "pyknn 0.1.0": lambda *problem: rivals.ours(*problem, rivals.released()),
     "NumPy": rivals.numpy_routine,
     "NumPy, stable": lambda *problem: rivals.numpy_routine(*problem, kind="stable"),
     "plain loop": rivals.plain_loop,
@@ -43,6 +46,36 @@ def textbook():
     print("Each rival's time for one query, divided by classify0's.\n")
     others = {key: RIVALS[key] for key in ("NumPy", "plain loop")}
     print_table((compare(*item, others, classify0) for item in main_sets().items()), others)
+
+
+def other_calls():
+    def measure(name, load):
+        rows, labels, queries = load()
+        packages = {"now": pyknn, "0.1.0": rivals.released()}
+        models = {key: p.KNeighborsClassifier(K).fit(rows, labels) for key, p in packages.items()}
+        sample = rows[:1000], labels[:1000], range(1, 16)
+        calls = {
+            "`kneighbors`": (lambda key, query: models[key].kneighbors([query]), queries),
+            "`predict`, k=50": (
+                lambda key, query: models[key].set_params(n_neighbors=50).predict([query]),
+                queries,
+            ),
+            "`leave_one_out`": (
+                lambda key, _: packages[key].leave_one_out(models[key], *sample),
+                [None],
+            ),
+        }
+        row = {"set": name}
+        for title, (call, inputs) in calls.items():
+            expected = [call("0.1.0", item) for item in inputs]
+            runners = {key: partial(call, key) for key in packages}
+            seconds = race(runners, inputs, lambda _, i, found, e=expected: found == e[i])
+            row[title] = seconds["0.1.0"] / seconds["now"]
+        return row
+
+    print("The time of version 0.1.0 divided by today's. Leave-one-out is on 1,000 rows.\n")
+    titles = ["`kneighbors`", "`predict`, k=50", "`leave_one_out`"]
+    print_table((measure(*item) for item in main_sets().items()), titles)
 
 
 def batch():

@@ -3,7 +3,7 @@
 Importing the package loads only the textbook; every other name loads on first use.
 """
 
-from .textbook import autoNorm, classify0, createDataSet
+from .textbook import createDataSet
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
 TYPE_CHECKING = False  # Importing `typing` would take longer than a small model's first answer.
 if TYPE_CHECKING:
     from . import oracle
+    from .book import autoNorm, classify0
     from .embed import export
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
     from .evaluation import leave_one_out
@@ -36,6 +37,8 @@ _HOMES = {
     "KNeighborsClassifier": "estimators",
     "KNeighborsRegressor": "estimators",
     "NearestNeighbors": "estimators",
+    "autoNorm": "book",
+    "classify0": "book",
     "explain": "learn",
     "export": "embed",
     "file2matrix": "tables",

@@ -1,4 +1,4 @@
-"""The three estimators, with scikit-learn's names. docs/api.md describes their parameters.
+"""The three estimators, and scikit-learn's protocol. docs/api.md describes their parameters.
 
 Pickles name these classes by this module, so they must stay here.
 """
@@ -6,19 +6,217 @@ Pickles name these classes by this module, so they must stay here.
 from __future__ import annotations
 
 import math
+from itertools import chain
 
-from . import inputs, voting
-from .neighbors import Fitted, Neighbors, check_radius
-from .textbook import add_up, check_k, check_labels, check_number, check_row
+from .core import inputs, voting
+from .core.dataset import SETTINGS, Dataset
+from .search.index import check_radius
+from .textbook import check_k, check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from collections.abc import Callable, Iterable
+    from typing import Any, TypeVar
 
-    from .metrics import Row
-    from .neighbors import Answer, Self
-    from .search import Index
+    from .core.metrics import Row
+    from .search.index import Index, Keep, Pairs
+
+    Self = TypeVar("Self", bound="Neighbors")
+    Combine = Callable[[list[Any], list[float]], Any]  # (labels, weights) -> a prediction
+
+
+class NotFittedError(ValueError, AttributeError):
+    """Stands in for scikit-learn's error of the same name where that is not loaded."""
+
+
+class Neighbors:
+    """What the three estimators share: rows in, neighbours out."""
+
+    n_neighbors: int
+    _estimator_type: str | None = None  # scikit-learn before 1.6 reads this, and later ones tags.
+    _dataset: Dataset | None = None
+
+    def fit(self: Self, X: Any, y: Any = None) -> Self:
+        """Learn the rows of X and their labels, forgetting any earlier ones."""
+        self.check_params()
+        rows, names = inputs.table_of(X)
+        empty = Dataset(self._settings(), names, inputs.is_array(X) or inputs.is_array(y))
+        rows = inputs.float_rows(rows, "row", 0, names)
+        self._dataset = empty.extended(rows, lambda count: self._read_labels(y, count))
+        return self
+
+    def partial_fit(self: Self, X: Any, y: Any = None, classes: Any = None) -> Self:
+        """Add rows. The answers are then those of a fresh fit on all rows.
+
+        scikit-learn's tools pass `classes`; it is not needed, as new ones may come at any time.
+        """
+        dataset = self._dataset
+        if dataset is None:
+            return self.fit(X, y)
+        self.check_params()
+        shape = dataset.width, dataset.names
+        rows: Iterable[Row] = list(inputs.float_rows(inputs.rows_of(X, *shape), "row", *shape))
+        labels = self._read_labels(y, sum(1 for _ in rows))
+        if dataset.settings != self._settings():  # `set_params` has changed how rows are searched.
+            rows, labels = chain(dataset.rows(), rows), dataset.labels[: dataset.count] + labels
+            dataset = Dataset(self._settings(), dataset.names, dataset.arrays)
+        self._dataset = dataset.extended(rows, lambda _: labels)
+        return self
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """Return (distances, indices) of each query's nearest rows, nearest first.
+
+        Without X, the queries are the training rows, each left out of its own answer.
+        """
+        dataset = self.dataset_
+        wanted = self.n_neighbors if n_neighbors is None else n_neighbors
+        k = check_k(wanted, dataset.count - (X is None))
+        found = dataset.query_each(
+            X, lambda index, query, keep: index.nearest(query, k, keep, return_distance)
+        )
+        return self._split(X, found, return_distance, lambda rows: inputs.numpy().array(rows))
+
+    def radius_neighbors(
+        self,
+        X: Any = None,
+        radius: float | None = None,
+        return_distance: bool = True,
+        sort_results: bool = True,
+    ) -> Any:
+        """Like `kneighbors`, for all rows up to and including `radius`. Always sorted."""
+        reach = check_radius(getattr(self, "radius", None) if radius is None else radius)
+        found = self.dataset_.query_each(
+            X, lambda index, query, keep: index.within(query, reach, keep, return_distance)
+        )
+        return self._split(X, found, return_distance, inputs.object_array)
+
+    def kneighbors_graph(
+        self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity"
+    ) -> Any:
+        """`kneighbors` as a SciPy sparse matrix, with a row for each query."""
+        return inputs.graph(self.kneighbors(X, n_neighbors), self.n_samples_fit_, mode)
+
+    def radius_neighbors_graph(
+        self,
+        X: Any = None,
+        radius: float | None = None,
+        mode: str = "connectivity",
+        sort_results: bool = True,
+    ) -> Any:
+        """`radius_neighbors` as a SciPy sparse matrix, with a row for each query."""
+        return inputs.graph(self.radius_neighbors(X, radius), self.n_samples_fit_, mode)
+
+    @property
+    def dataset_(self) -> Dataset:
+        """All that `fit` has learnt. It is for pyknn's own modules, and may change."""
+        if self._dataset is None:
+            error = inputs.sklearn_class("NotFittedError") or NotFittedError
+            raise error(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._dataset
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.dataset_.width
+
+    @property
+    def n_samples_fit_(self) -> int:
+        return self.dataset_.count
+
+    @property
+    def feature_names_in_(self) -> Any:
+        names = inputs.chosen(self.dataset_.names)
+        if names is None:
+            raise AttributeError("feature_names_in_ exists only after a fit on named columns")
+        return inputs.object_array(names) if self.dataset_.gives_arrays() else names[:]
+
+    def check_params(self) -> None:
+        """Refuse bad values of the parameters that take effect at a query."""
+        check_k(self.n_neighbors, math.inf)
+
+    def _settings(self) -> dict[str, Any]:
+        """The parameters that take effect at a fit."""
+        values = ((name, getattr(self, name)) for name in SETTINGS)
+        return {name: value.copy() if type(value) is dict else value for name, value in values}
+
+    def _read_labels(self, y: Any, count: int) -> list[Any]:
+        return []
+
+    def _wants_arrays(self, X: Any) -> bool:
+        return self.dataset_.gives_arrays() if X is None else inputs.is_array(X)
+
+    def _split(
+        self, X: Any, found: list[Pairs], with_distances: bool, stack: Callable[[Any], Any]
+    ) -> Any:
+        distances: Any = [[distance for distance, _ in pairs] for pairs in found]
+        indices: Any = [[index for _, index in pairs] for pairs in found]
+        if self._wants_arrays(X):
+            distances = stack([inputs.numpy().array(row, dtype=float) for row in distances])
+            indices = stack([inputs.numpy().array(row, dtype=int) for row in indices])
+        return (distances, indices) if with_distances else indices
+
+    # scikit-learn's protocol, without inheriting from it
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's arguments by name."""
+        code = type(self).__init__.__code__
+        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        return {name: getattr(self, name) for name in sorted(names)}
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Change constructor arguments. Those that shape the index wait for the next fit."""
+        known = self.get_params()
+        for name in params:
+            if name not in known:
+                raise ValueError(f"{name!r} is not a parameter; use one of {', '.join(known)}")
+        vars(self).update(params)
+        return self
+
+    def _keep_arguments(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's `locals()` unchecked, as scikit-learn's `clone` requires."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
+        return f"{type(self).__name__}({arguments})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._dataset is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn import utils  # Only scikit-learn calls this method and the next.
+
+        kind = self._estimator_type
+        return utils.Tags(
+            estimator_type=kind,
+            target_tags=utils.TargetTags(required=kind is not None),
+            classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
+            regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
+        )
+
+    def get_metadata_routing(self) -> Any:
+        """Tell scikit-learn that `score` takes a `sample_weight`, which a Pipeline passes."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=None)
+        return request
+
+    def __getstate__(self) -> dict[str, Any]:
+        from .core.storage import state_of
+
+        params = {name: value for name, value in vars(self).items() if name != "_dataset"}
+        return state_of(params, self._dataset)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from .core.storage import restore
+
+        params, dataset = restore(state)
+        # A stored model may be older than some parameters.
+        for kind in reversed(type(self).__mro__[:-1]):
+            vars(self).update(getattr(kind.__init__, "__kwdefaults__", None) or {})  # type: ignore[misc]
+        vars(self).update(params, _dataset=dataset)
 
 
 class NearestNeighbors(Neighbors):
@@ -27,6 +225,8 @@ class NearestNeighbors(Neighbors):
     >>> NearestNeighbors(2).fit([[7], [3], [9]]).kneighbors([[8]])
     ([[1.0, 1.0]], [[0, 2]])
     """
+
+    radius: float
 
     def __init__(
         self,
@@ -37,31 +237,21 @@ class NearestNeighbors(Neighbors):
         metric: Any = "minkowski",
         p: float = 2,
         scale: str | None = None,
+        metric_params: dict[str, Any] | None = None,
+        leaf_size: int = 30,
+        n_jobs: int | None = None,
     ) -> None:
-        self.n_neighbors = n_neighbors
-        self.radius = radius
-        self.algorithm = algorithm
-        self.metric = metric
-        self.p = p
-        self.scale = scale
+        self._keep_arguments(locals())
 
-    def fit(self: Self, X: Any, y: Any = None) -> Self:
-        """Learn the rows of X, forgetting any earlier ones."""
-        self._fit(X, y)
-        return self
-
-    def partial_fit(self: Self, X: Any, y: Any = None) -> Self:
-        """Add rows. The answers are then those of a fresh fit on all rows."""
-        self._partial_fit(X, y)
-        return self
-
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         check_radius(self.radius)
 
 
 class Predictor(Neighbors):
     """What the classifier and the regressor share: each neighbour has a label and a weight."""
+
+    weights: Any
 
     def __init__(
         self,
@@ -72,36 +262,21 @@ class Predictor(Neighbors):
         metric: Any = "minkowski",
         p: float = 2,
         scale: str | None = None,
+        metric_params: dict[str, Any] | None = None,
+        leaf_size: int = 30,
+        n_jobs: int | None = None,
     ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.algorithm = algorithm
-        self.metric = metric
-        self.p = p
-        self.scale = scale
+        self._keep_arguments(locals())
 
-    def fit(self: Self, X: Any, y: Any) -> Self:
-        """Learn the rows of X and their labels, forgetting any earlier ones."""
-        self._fit(X, y)
-        return self
+    def check_params(self) -> None:
+        super().check_params()
+        self.weigher()
 
-    def partial_fit(self: Self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Add rows. The answers are then those of a fresh fit on all rows.
-
-        scikit-learn's tools pass `classes`; it is not needed, as new ones may come at any time.
-        """
-        self._partial_fit(X, y)
-        return self
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        self._weigher(False)
-
-    def _combine(self) -> Callable[[list[Any], list[float]], Any]:
+    def combiner(self) -> Combine:
         """The function from the neighbours' labels and weights to a prediction."""
         return voting.weighted_mean
 
-    def _weigher(self, arrays: bool) -> Callable[[list[float]], list[float]] | None:
+    def weigher(self) -> Callable[[list[float]], list[float]] | None:
         """The function from the neighbours' distances to their weights; None if all weigh 1."""
         weights = self.weights
         if weights is None or weights == "uniform":
@@ -110,37 +285,36 @@ class Predictor(Neighbors):
             return voting.inverse_weights
         if not callable(weights):
             raise ValueError(f"weights is {weights!r}; use 'uniform', 'distance' or a callable")
-        if arrays:  # scikit-learn hands over a 2-D array, one row a query.
-            return lambda ds: check_weights(
-                inputs.numpy().ravel(weights(inputs.numpy().array([ds]))), ds
-            )
-        return lambda distances: check_weights(weights(distances), distances)
+        numpy, check = inputs.numpy(), inputs.checked_weights
+        if self._dataset and self._dataset.gives_arrays():  # As in scikit-learn, a row a query.
+            return lambda row: check(numpy.ravel(weights(numpy.array([row]))), len(row))
+        return lambda row: check(weights(row), len(row))
 
-    def _poll(self, X: Any, combine: Callable[[list[Any], list[float]], Answer]) -> list[Answer]:
+    def _predict_each(self, X: Any, combine: Combine) -> list[Any]:
         """For each query, combine(labels, weights) of its neighbours."""
-        fitted, k = self._state(), self.n_neighbors
-        labels, count = fitted.labels, len(fitted.labels) - (X is None)
-        if type(k) is not int or not 0 < k <= count:
-            k = check_k(k, count)
-        weigh = self._weigher(fitted.gives_arrays())
+        dataset, k, weigh = self.dataset_, self.n_neighbors, self.weigher()
+        if type(k) is not int or not 0 < k < dataset.count:
+            k = check_k(k, dataset.count - (X is None))
+        labels = dataset.labels
 
-        def answer(index: Index, query: Row, skip: int) -> Answer:
-            if weigh is None:
-                return combine(index.nearest_labels(query, k, labels, skip), [1.0] * k)
-            pairs = index.nearest(query, k, skip)
-            return combine([labels[i] for _, i in pairs], weigh([d for d, _ in pairs]))
+        def answer(index: Index, query: Row, keep: Keep) -> Any:
+            pairs = index.nearest(query, k, keep, weigh is not None)
+            weights = weigh([distance for distance, _ in pairs]) if weigh else [1.0] * k
+            return combine([labels[i] for _, i in pairs], weights)
 
-        return self._ask(X, answer)
+        return dataset.query_each(X, answer)
 
-    def _scored(
-        self, X: Any, y: Any, sample_weight: Any
-    ) -> tuple[list[Any], list[Any], list[float]]:
+    def _read_labels(self, y: Any, count: int) -> list[Any]:
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        return inputs.checked_labels(inputs.flat_labels(y), count)
+
+    def _scored(self, X: Any, y: Any, weights: Any) -> tuple[list[Any], list[Any], list[float]]:
         """The true labels, the predictions and the rows' weights."""
-        guesses = self._poll(X, self._combine())
-        weights = (
-            [1.0] * len(guesses) if sample_weight is None else check_weights(sample_weight, guesses)
-        )
-        return self._read_labels(y, len(guesses)), guesses, weights
+        guesses = self._predict_each(X, self.combiner())
+        count = len(guesses)
+        weights = [1.0] * count if weights is None else inputs.checked_weights(weights, count)
+        return self._read_labels(y, count), guesses, weights
 
 
 class KNeighborsClassifier(Predictor):
@@ -150,6 +324,9 @@ class KNeighborsClassifier(Predictor):
     >>> model.predict([[0, 0], [1, 2]])
     ['B', 'A']
     """
+
+    _estimator_type = "classifier"
+    tie_break: str
 
     def __init__(
         self,
@@ -161,73 +338,60 @@ class KNeighborsClassifier(Predictor):
         p: float = 2,
         scale: str | None = None,
         tie_break: str = "nearest",
+        metric_params: dict[str, Any] | None = None,
+        leaf_size: int = 30,
+        n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            n_neighbors, weights=weights, algorithm=algorithm, metric=metric, p=p, scale=scale
-        )
-        self.tie_break = tie_break
+        self._keep_arguments(locals())
 
     def predict(self, X: Any) -> Any:
         """Return a label for each row of X."""
-        labels = self._poll(X, self._combine())
-        return inputs.label_array(labels, self._fitted.ranks) if self._wants_arrays(X) else labels
+        labels = self._predict_each(X, self.combiner())
+        if type(X) is list or not self._wants_arrays(X):
+            return labels
+        return inputs.label_array(labels, self.dataset_.ranks())
 
     def predict_proba(self, X: Any) -> Any:
         """Return each class's share of the vote, in the order of `classes_`, for each row of X."""
-        ranks = self._state().ranks
-        rows = self._poll(X, lambda labels, weights: voting.shares(labels, weights, ranks))
+        ranks = self.dataset_.ranks()
+        rows = self._predict_each(X, lambda labels, weights: voting.shares(labels, weights, ranks))
         return inputs.numpy().array(rows) if self._wants_arrays(X) else rows
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows that are predicted right."""
         truths, guesses, weights = self._scored(X, y, sample_weight)
-        classes = self._fitted.ranks.keys()
-        if classes.isdisjoint(truths) and set(map(str, classes)) & set(map(str, truths)):
-            raise ValueError("y and the fitted labels differ in type, like 1 and '1'; convert one")
-        return voting.weighted_mean(
-            [1.0 if t == g else 0.0 for t, g in zip(truths, guesses)], weights
-        )
+        self.check_scorable(truths)
+        return voting.weighted_mean([float(t == g) for t, g in zip(truths, guesses)], weights)
 
     @property
     def classes_(self) -> Any:
         """The distinct labels, sorted; in order of first appearance if they cannot be sorted."""
-        fitted = self._state()
-        classes = list(fitted.ranks)
-        return inputs.label_array(classes, classes) if fitted.gives_arrays() else classes
+        classes = list(self.dataset_.ranks())
+        return inputs.label_array(classes, classes) if self.dataset_.gives_arrays() else classes
 
-    def _check_params(self) -> None:
-        super()._check_params()
-        self._by_rank()
-
-    def _by_rank(self) -> bool:
+    def check_params(self) -> None:
+        super().check_params()
         if self.tie_break not in ("nearest", "smallest"):
             raise ValueError(f"tie_break is {self.tie_break!r}; use 'nearest' or 'smallest'")
-        return self.tie_break == "smallest"
 
-    def _combine(self) -> Callable[[list[Any], list[float]], Any]:
-        ranks = self._state().ranks if self._by_rank() else None
+    def check_scorable(self, truths: list[Any]) -> None:
+        """Refuse labels on which every prediction would count as wrong, however good it is."""
+        classes, count = self.dataset_.ranks().keys(), self.dataset_.count
+        if classes.isdisjoint(truths) and set(map(str, classes)) & set(map(str, truths)):
+            raise ValueError("y and the fitted labels differ in type, like 1 and '1'; convert one")
+        is_fractional = any(isinstance(x, float) and x % 1 for x in map(inputs.plain, classes))
+        if is_fractional and 2 * len(classes) > count and (count > 20 or set(truths) - classes):
+            raise ValueError(
+                f"{len(classes)} different labels in {count} rows, some with fractions, are "
+                "measurements and not classes; use KNeighborsRegressor"
+            )
+
+    def combiner(self) -> Combine:
+        if self.tie_break == "nearest":
+            return voting.winner
+        self.check_params()
+        ranks = self.dataset_.ranks()
         return lambda labels, weights: voting.winner(labels, weights, ranks)
-
-    def _read_labels(self, y: Any, count: int) -> list[Any]:
-        return check_labels(inputs.flat_labels(y), count)
-
-    def _keep_labels(self, fitted: Fitted, labels: list[Any]) -> None:
-        fitted.labels += labels
-        if not fitted.ranks.keys() >= set(labels):
-            classes = list(dict.fromkeys(fitted.labels))
-            try:
-                classes = sorted(classes)
-            except TypeError:
-                pass
-            fitted.ranks = {label: rank for rank, label in enumerate(classes)}
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        tags.target_tags.required = True
-        return tags
 
 
 class KNeighborsRegressor(Predictor):
@@ -237,39 +401,29 @@ class KNeighborsRegressor(Predictor):
     [15.0]
     """
 
+    _estimator_type = "regressor"
+
     def predict(self, X: Any) -> Any:
         """Return a number for each row of X."""
-        means = self._poll(X, self._combine())
+        means = self._predict_each(X, voting.weighted_mean)
         return inputs.numpy().array(means) if self._wants_arrays(X) else means
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R²: 1 is perfect, and 0 is no better than always predicting the mean."""
         truths, guesses, weights = self._scored(X, y, sample_weight)
+        # In units of a power of two, so that no square overflows or underflows.
+        power = -math.frexp(max(map(abs, truths + guesses)))[1]
+        truths, guesses = ([math.ldexp(x, power) for x in values] for values in (truths, guesses))
         mean = voting.weighted_mean(truths, weights)
         missed = voting.weighted_mean([(t - g) * (t - g) for t, g in zip(truths, guesses)], weights)
         spread = voting.weighted_mean([(t - mean) * (t - mean) for t in truths], weights)
         return 1 - missed / spread if spread else float(not missed)
 
     def _read_labels(self, y: Any, count: int) -> list[Any]:
-        targets = check_labels(inputs.flat_labels(y), count)
+        targets = super()._read_labels(y, count)
         for i, target in enumerate(targets):
             try:
                 targets[i] = check_number(target)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"the target of row {i}: {error}") from None
         return targets
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        tags.target_tags.required = True
-        return tags
-
-
-def check_weights(weights: Any, weighed: list[Any]) -> list[float]:
-    checked = check_row(weights, "the weights", len(weighed))
-    if min(checked) < 0 or not 0 < add_up(checked) < math.inf:
-        raise ValueError("the weights must be 0 or more, with a finite sum above 0")
-    return checked

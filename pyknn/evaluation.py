@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from .errors import located
 from .estimators import KNeighborsClassifier, Predictor
 from .textbook import check_k
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def leave_one_out(model: Predictor, X: Any, y: Any, ks: int | Iterable[int]) -> dict[int, float]:
+def leave_one_out(model: Predictor, X: Any, y: Any, ks: Any) -> dict[int, float]:
     """Return the error for each k: a classifier's count of wrong rows, a regressor's mean
     squared error. The model lends its parameters and is not changed.
 
@@ -24,10 +25,13 @@ def leave_one_out(model: Predictor, X: Any, y: Any, ks: int | Iterable[int]) -> 
     if not isinstance(model, Predictor):
         raise TypeError(f"model is a {type(model).__name__}; give a pyknn classifier or regressor")
     fitted = type(model)(**model.get_params()).fit(X, y)
-    truths = fitted._state().labels
-    ks = [check_k(k, len(truths) - 1) for k in ([ks] if isinstance(ks, int) else ks)]
+    truths = fitted.dataset_.labels
+    is_one = not hasattr(ks, "__iter__") or getattr(ks, "ndim", 1) == 0
+    ks = [check_k(k, len(truths) - 1) for k in ([ks] if is_one else ks)]
     if not ks:
         raise ValueError("ks is empty; give at least one k")
+    if isinstance(fitted, KNeighborsClassifier):
+        fitted.check_scorable(truths)
     by_k = zip(*held_out_predictions(fitted, ks))
     return {k: error_of(fitted, truths, guesses) for k, guesses in zip(ks, by_k)}
 
@@ -37,19 +41,19 @@ def held_out_predictions(model: Predictor, ks: list[int]) -> Iterator[list[Any]]
 
     One search serves them all, because the k nearest are the first k of any more.
     """
-    fitted, index, most = model._state(), model._index(), max(ks)
-    combine, weigh = model._combine(), model._weigher(fitted.gives_arrays())
-    for i, row in enumerate(map(tuple, index.rows)):
-        if weigh is None:
-            labels = index.nearest_labels(row, most, fitted.labels, i)
-            yield [combine(labels[:k], [1.0] * k) for k in ks]
-        else:
-            distances, indices = zip(*index.nearest(row, most, i))
-            labels = [fitted.labels[j] for j in indices]
-            yield [combine(labels[:k], weigh(list(distances[:k]))) for k in ks]
+    dataset, combine, weigh, most = model.dataset_, model.combiner(), model.weigher(), max(ks)
+    index = dataset.index()
+    for i in range(dataset.count):
+        try:
+            pairs = index.nearest(tuple(index.rows[i]), most, i.__ne__, weigh is not None)
+            distances, labels = [d for d, _ in pairs], [dataset.labels[j] for _, j in pairs]
+            yield [combine(labels[:k], weigh(distances[:k]) if weigh else [1.0] * k) for k in ks]
+        except ValueError as error:
+            raise located(error, query=i) from error
 
 
 def error_of(model: Predictor, truths: list[Any], guesses: Iterable[Any]) -> float:
+    """A classifier's count of wrong guesses, or a regressor's mean squared error."""
     if isinstance(model, KNeighborsClassifier):
         return sum(1 for truth, guess in zip(truths, guesses) if truth != guess)
     return math.fsum((t - g) * (t - g) / len(truths) for t, g in zip(truths, guesses))

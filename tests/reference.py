@@ -14,6 +14,7 @@ def distances(rows, query, metric="euclidean", p=None):
         gaps = np.tile(query, (len(rows), 1)) - rows
         return {
             "euclidean": lambda: (gaps**2).sum(axis=1) ** 0.5,
+            "sqeuclidean": lambda: (gaps**2).sum(axis=1),
             "cosine": lambda: (gaps**2).sum(axis=1) / 2,
             "manhattan": lambda: np.abs(gaps).sum(axis=1),
             "chebyshev": lambda: np.abs(gaps).max(axis=1),

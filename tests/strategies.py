@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 WIDTHS = [1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 127, 128, 129, 137, 257, 300]
-METRICS = ["euclidean", "manhattan", "chebyshev", "hamming", "cosine"]
+METRICS = ["euclidean", "manhattan", "chebyshev", "hamming", "cosine", "sqeuclidean"]
 VALUES = {
     "bits": lambda rng: rng.randrange(2),
     "small integers": lambda rng: rng.randint(-2, 2),

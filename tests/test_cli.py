@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pyknn import cli, files
+from pyknn import KNeighborsClassifier, cli, files
+from pyknn.errors import InputError
 
 ROOT = Path(__file__).parent.parent
 IRIS = ROOT / "examples" / "iris.csv"
@@ -200,6 +201,29 @@ def test_advice_is_spelt_as_flags(pyknn, table, advice):
     assert pyknn("evaluate t", 2, t=table).err.endswith(advice + "\n")
 
 
+@pytest.mark.parametrize(
+    ("queries", "place", "where"),
+    [
+        ("q", {}, ""),
+        ("q", {"column": 0}, "t, column 2: "),
+        ("q", {"row": 1}, "t, line 4: "),
+        ("q", {"query": 0, "column": 0}, "q, line 3, column 1: "),
+        ("q", {"query": 0, "row": 1, "column": 0}, "q, line 3: t, line 4, column 2: "),
+        ("--point 1 --point 7", {"query": 0, "column": 0}, "--point 7, value 1: "),
+    ],
+)
+def test_a_models_place_becomes_a_place_in_the_files(pyknn, monkeypatch, queries, place, where):
+    def predict(_, rows):
+        if rows == [[7]]:
+            raise InputError("label 'row 0' is odd", ("scale", "minmax"), **place)
+        return ["a"]
+
+    monkeypatch.setattr(KNeighborsClassifier, "predict", predict)
+    command = f"classify t {queries} -k 1 --label y"
+    printed = pyknn(command, 2, t="y,x\na,1\n\nb,2\n", q="x\n1\n7\n")
+    assert printed.err.endswith(f"pyknn: {where}label 'row 0' is odd; give --scale minmax\n")
+
+
 def test_only_the_command_that_runs_is_loaded():
     code = "import sys, pyknn.cli as c; c.run(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", code, "classify", IRIS, "--point", "5,3,1,0"]
@@ -255,7 +279,7 @@ def test_what_would_mislead_is_named(pyknn):
 
 def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
     printed = pyknn("evaluate t --metric cosine", t="1,1,a\n2,3,a\n5,4,b\n6,7,b\n")
-    assert "minmax is not tried: t, line 1, once scaled, is all zeros" in printed.err
+    assert "minmax is not tried: t, line 1 is all zeros and has no angle once scaled" in printed.err
     assert "--scale none" in printed.out
     pyknn("evaluate t --metric cosine --scale minmax", status=2)
 

@@ -2,6 +2,7 @@ import copy
 import math
 import pickle
 import pickletools
+import statistics
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from pyknn import (
     KNeighborsClassifier,
     KNeighborsRegressor,
     NearestNeighbors,
-    classify0,
     leave_one_out,
 )
 
@@ -106,11 +106,15 @@ class TestHardCases:
             model.predict(frame.rename(columns={"w": "x"}))
 
 
+class Refusal(str):
+    """An error's message."""
+
+
 def outcome(ask):
     try:
         return ask()
-    except ValueError:
-        return "refused"
+    except ValueError as error:
+        return Refusal(error)
 
 
 @given(problems(90, NARROW), SCALES, st.sampled_from(METRICS), st.integers(1, 30), st.booleans())
@@ -120,7 +124,7 @@ def test_partial_fit_equals_a_fresh_fit(problem, scale, metric, step, ask_betwee
     kept_rows, kept_labels = [], []
     for start in range(0, len(rows), step):
         more = rows[start : start + step], labels[start : start + step]
-        if outcome(lambda more=more: grown.partial_fit(*more)) != "refused":
+        if not isinstance(outcome(lambda more=more: grown.partial_fit(*more)), Refusal):
             kept_rows, kept_labels = kept_rows + more[0], kept_labels + more[1]
         if ask_between:
             outcome(lambda: grown.predict(queries))
@@ -134,10 +138,10 @@ def test_partial_fit_equals_a_fresh_fit(problem, scale, metric, step, ask_betwee
 
 def test_partial_fit_leaves_the_large_part_alone():
     model = NearestNeighbors(scale="minmax").fit([[i] for i in range(1000)])
-    large = model._index().parts[0]
+    large = model.dataset_.index().parts[0]
     for i in range(100):
         model.partial_fit([[i + 0.5]])
-    assert model._index().parts[0] is large and len(model._index().parts) <= 5
+    assert model.dataset_.index().parts[0] is large and len(model.dataset_.index().parts) <= 5
 
 
 def test_partial_fit_takes_up_new_settings():
@@ -165,7 +169,7 @@ def test_an_interrupted_partial_fit_leaves_the_model_as_it_was(monkeypatch):
 
     model = KNeighborsClassifier(1).fit(LINE, "aaabb")
     before = pickle.dumps(model)
-    monkeypatch.setattr("pyknn.search.build", interrupt)
+    monkeypatch.setattr("pyknn.search.index.build", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit([[5]], "c")
     assert pickle.dumps(model) == before
@@ -184,6 +188,17 @@ def test_minmax_scaling_equals_numpy(problem):
     rows, _, _, k = problem
     scaled = reference.minmax(rows)[0]
     found = NearestNeighbors(k, scale="minmax").fit(rows).kneighbors(rows)
+    assert list(zip(*found)) == [reference.neighbours(scaled, row, k) for row in scaled]
+
+
+@given(problems(30, NARROW))
+def test_standard_scaling_has_the_documented_bits(problem):
+    rows, _, _, k = problem
+    table = np.array(rows, dtype=float)
+    centred = table - [statistics.fmean(column) for column in table.T]
+    deviations = np.sqrt([statistics.fmean(column) for column in (centred * centred).T])
+    scaled = centred / np.where(np.ptp(table, axis=0) > 0, deviations, np.inf)
+    found = NearestNeighbors(k, scale="standard").fit(rows).kneighbors(rows)
     assert list(zip(*found)) == [reference.neighbours(scaled, row, k) for row in scaled]
 
 
@@ -246,10 +261,12 @@ def test_callables():
     ("options", "error", "words"),
     [
         ({"metric": "nope"}, ValueError, "metric is 'nope'; use a callable or one of"),
-        ({"algorithm": "ball_tree"}, ValueError, "algorithm is 'ball_tree'"),
+        ({"algorithm": "oak"}, ValueError, "algorithm is 'oak'"),
         ({"weights": "heavy"}, ValueError, "weights is 'heavy'"),
         ({"tie_break": "first"}, ValueError, "tie_break is 'first'"),
         ({"scale": True}, ValueError, "scale is True"),
+        ({"metric_params": {"w": [1]}}, ValueError, "no use for metric_params ..w"),
+        ({"metric_params": 3}, TypeError, "metric_params is 3"),
         ({"p": 0}, ValueError, "p is 0"),
         ({"p": "2"}, TypeError, "p is '2'"),
         ({"p": 500}, ValueError, "overflows"),
@@ -337,16 +354,71 @@ def test_threads_share_a_model_even_while_it_rebuilds():
     assert found == [NearestNeighbors(scale="standard").fit(rows).kneighbors(rows[:40])] * 8
 
 
-def test_every_kind_of_named_row_is_matched_by_name():
-    frame, labels = pd.DataFrame({"w": [1, 50], "h": [50, 1]}), ["tall", "wide"]
-    model, swapped = KNeighborsClassifier(1).fit(frame, labels), frame[["h", "w"]]
-    assert model.predict(list(swapped.itertuples(index=False))) == labels
-    assert model.predict(swapped.to_records(index=False)).tolist() == labels
-    assert classify0(swapped.iloc[0], frame, labels, 1) == "tall"
-
-
 def test_scoring_against_labels_of_another_type_is_refused():
     model = KNeighborsClassifier(1).fit([[0], [5]], ["0", "1"])
     with pytest.raises(ValueError, match="differ in type"):
         model.score([[0], [5]], [0, 1])
     assert model.score([[0], [5]], ["a", "b"]) == 0
+
+
+def test_scoring_a_classifier_on_measurements_is_refused():
+    rows, prices = [[i] for i in range(30)], [i + 0.25 for i in range(30)]
+    model = KNeighborsClassifier(1).fit(rows, prices)
+    with pytest.raises(ValueError, match="use KNeighborsRegressor"):
+        model.score([[0.4]], [0.65])
+    with pytest.raises(ValueError, match="use KNeighborsRegressor"):
+        leave_one_out(model, rows, prices, 1)
+    assert model.fit(rows, [0.5, 1.5] * 15).score(rows[:2], [0.5, 2.5]) == 0.5
+
+
+@pytest.mark.parametrize("k", [1, np.int64(1), np.array(1), np.array([1])])
+def test_leave_one_out_takes_any_integer(k):
+    assert leave_one_out(KNeighborsClassifier(), LINE, "aaabb", k) == {1: 0}
+
+
+def test_a_row_inside_the_radius_is_not_lost_to_overflow():
+    model = NearestNeighbors(p=100).fit([[0], [5000]])
+    with pytest.raises(ValueError, match="row 1, column 0: the distance overflows"):
+        model.radius_neighbors([[0]], 10000)
+    assert model.radius_neighbors([[0]], 1000) == ([[0]], [[0]])
+
+
+def test_tiny_targets_survive_tiny_weights():
+    model = KNeighborsRegressor(2, weights="distance").fit([[1e150], [2e150]], [1e-200] * 2)
+    assert model.predict([[0]]) == [pytest.approx(1e-200, rel=1e-15, abs=0)]
+
+
+@pytest.mark.parametrize("unit", [2.0**-700, 1, 2.0**700])
+def test_r_squared_does_not_depend_on_the_unit(unit):
+    model = KNeighborsRegressor(1).fit([[0], [1]], [0, 3 * unit])
+    assert model.score([[0], [1]], [0, 4 * unit]) == 1 - 1 / 8
+
+
+def test_a_new_label_on_every_row_costs_no_more_than_an_old_one():
+    class Label:
+        touches = 0
+
+        def __hash__(self):
+            Label.touches += 1
+            return id(self)
+
+    model = KNeighborsClassifier(1)
+    for i in range(300):
+        model.partial_fit([[i]], [Label()])
+    assert Label.touches < 5 * 300 and len(model.classes_) == 300
+
+
+def test_classes_follow_partial_fit():
+    model = KNeighborsClassifier(1).fit([[0]], "m")
+    for label, classes in [("m", "m"), ("a", "am"), ("z", "amz")]:
+        assert model.classes_ and model.partial_fit([[1]], label).classes_ == list(classes)
+
+
+def test_errors_carry_their_place():
+    model = NearestNeighbors(1).fit([[0, 0], [0, 1e200]])
+    with pytest.raises(ValueError) as caught:
+        model.kneighbors([[0, 0]], 2)
+    assert caught.value.place == {"query": 0, "row": 1, "column": 1}
+    with pytest.raises(TypeError) as caught:
+        model.partial_fit([[1, 2], [3, None]])
+    assert pickle.loads(pickle.dumps(caught.value)).place == {"row": 1, "column": 1}

@@ -1,5 +1,6 @@
 import enum
 import math
+import re
 import struct
 from unittest import mock
 
@@ -32,8 +33,8 @@ def load(model):
 def outcome(ask, *args):
     try:
         return repr(ask(*args))
-    except ValueError:
-        return "refused"
+    except ValueError as error:
+        return "refused " + re.sub("^(the query|query 0)[:,]? ?", "", str(error))
 
 
 def assert_same_answers(model, module, queries):
@@ -50,8 +51,6 @@ def assert_same_answers(model, module, queries):
                 expected = outcome(ask, query)
                 assert outcome(getattr(standalone, name), query) == expected
                 assert outcome(module[name], query) == expected
-                with mock.patch.object(standalone, "math", None):  # MicroPython's way: no `dist`.
-                    assert outcome(getattr(standalone, name), query) == expected
 
 
 @settings(max_examples=settings.default.max_examples * 3 // 2)
@@ -66,7 +65,7 @@ def test_an_export_equals_its_model(problem, options, tie_break):
         model = KNeighborsClassifier(k, tie_break=tie_break, **options)
     else:
         model, labels = KNeighborsRegressor(k, **options), [ord(label) / 7 for label in labels]
-    if outcome(model.fit, rows, labels) != "refused":
+    if not outcome(model.fit, rows, labels).startswith("refused"):
         assert_same_answers(model, load(model), queries)
 
 

@@ -16,6 +16,7 @@ import pyknn
 
 ROOT = Path(__file__).parent.parent
 IRIS = ROOT / "examples" / "iris.csv"
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 CLASSIFY = ["classify", IRIS, "--point", "5,3,1,0"]
 USE_ALL = """
 import {name} as knn
@@ -66,10 +67,10 @@ def wheel(source, tmp_path_factory):
 
 def test_the_wheel_installs_alone(wheel, tmp_path):
     venv.create(tmp_path)
-    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "bin" / "python"]
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / SCRIPTS / "python"]
     run(*pip, "install", "--no-index", wheel)
     assert run(*pip, "list", "--format=freeze", cwd=tmp_path) == f"pyknn=={pyknn.__version__}"
-    assert run(tmp_path / "bin" / "pyknn", *CLASSIFY, cwd=tmp_path) == "setosa"
+    assert run(tmp_path / SCRIPTS / "pyknn", *CLASSIFY, cwd=tmp_path) == "setosa"
     assert list(tmp_path.rglob("pyknn/py.typed"))
 
 
@@ -131,12 +132,11 @@ print(events[-1], [module for module in loaded if "site-packages" in repr(module
 
 
 LAYERS = [
-    "errors",
-    "textbook text files",
-    "metrics voting scaling inputs",
-    "search dominance",
-    "space",
-    "neighbors",
+    "errors textbook",
+    "text files core.inputs core.metrics core.voting core.columns",
+    "search book",
+    "core.dataset",
+    "core.storage",
     "estimators",
     "evaluation",
     "learn oracle embed tables",
@@ -145,12 +145,18 @@ LAYERS = [
 ]
 
 
+def layer_of(module):
+    """The entry of LAYERS for a module's path inside the package."""
+    return ".".join(module[:2]) if module[0] == "core" else module[0]
+
+
 def test_imports_point_one_way():
     height = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
     for path in (ROOT / "pyknn").rglob("*.py"):
         parts = path.relative_to(ROOT / "pyknn").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in height:
-                for name in [node.module] if node.module else [alias.name for alias in node.names]:
-                    if name != "__version__":
-                        assert height[name.split(".")[0]] < height[parts[0]], (path, name)
+            if isinstance(node, ast.ImportFrom) and node.level and parts != ("__init__",):
+                home = [*parts[: -node.level], *(node.module or "").split(".")]
+                for name in {alias.name for alias in node.names} - {"__version__"}:
+                    ours, theirs = layer_of(parts), layer_of([*filter(None, home), name])
+                    assert ours == theirs or height[theirs] < height[ours], (path, theirs)

@@ -13,7 +13,10 @@ from hypothesis import strategies as st
 from strategies import METRICS, problems
 
 from pyknn import KNeighborsClassifier, NearestNeighbors
-from pyknn.search import choose, kdtree, lanes
+from pyknn.core.metrics import METRICS as RECORDS
+from pyknn.oracle import Oracle, audit
+from pyknn.search import choose, index, packed
+from pyknn.search.tree import Part
 
 WAYS = [
     (algorithm, metric)
@@ -26,7 +29,13 @@ WIDTHS = [1, 2, 3, 5, 8, 9, 17, 32, 40, 129]
 
 def in_miniature(stack):
     """Shrink the sizes, so that small data has deep trees, many blocks and crowded lanes."""
-    sizes = [(kdtree, "LEAF_ROWS", 2), (lanes, "CROWD", 3), (choose, "FEW_ROWS", 16)]
+    sizes = [
+        (choose, "LEAF_ROWS", 2),
+        (packed, "CROWD", 3),
+        (packed, "FEW_PRODUCTS", 2),
+        (choose, "FEW_ROWS", 16),
+    ]
+    sizes += [(choose, "FEW_COPIES", 1), (index, "FEW_VALUES", 40)]
     for module, name, size in [*sizes, (choose, "SMALL_BLOCK", 7), (choose, "LARGE_BLOCK", 25)]:
         stack.enter_context(mock.patch.object(module, name, size))
 
@@ -38,7 +47,7 @@ def has_angles(rows):
 
 
 def spoilt(rows, query, pairs, metric):
-    least = {"euclidean": 2.0**-511, "cosine": 2.0**-1023}.get(metric, 0)
+    least = {"euclidean": 2.0**-511, "cosine": 2.0**-1023, "sqeuclidean": 2.0**-1022}.get(metric, 0)
     if metric == "cosine":
         query, *rows = [
             (r / np.sqrt((r**2).sum())).tolist() for r in np.array([query, *rows], float)
@@ -77,12 +86,14 @@ def check_query(model, problem, query):
         return
     assert model.kneighbors([query]) == ([distances], [indices])
     voters = [labels[i] for i in indices]
+    assert model.kneighbors([query], return_distance=False) == [indices]
     assert model.predict([query]) == [max(voters, key=voters.count)]
     every = reference.neighbours(rows, query, len(rows), model.metric)
     inside = sum(d <= distances[-1] for d in every[0])
     if every[0][-1] < math.inf and not spoilt(rows, query, every, model.metric):
         found = model.radius_neighbors([query], distances[-1])
         assert found == ([every[0][:inside]], [every[1][:inside]])
+        assert model.radius_neighbors([query], distances[-1], return_distance=False) == found[1]
 
 
 @pytest.mark.parametrize("width", [3, 40])
@@ -90,7 +101,7 @@ def test_masses_of_duplicates_are_not_all_measured(width):
     """Or leaving out each row in turn would take quadratic time."""
     rows = [[i % 2] * width for i in range(2000)]
     model = NearestNeighbors(2).fit(rows)
-    assert len(model._index().shortlist((0.0,) * width, 2)) == 2
+    assert len(model.dataset_.index().shortlist((0.0,) * width, 2, None)) < 20
     assert model.kneighbors()[1][:4] == [[2, 4], [3, 5], [0, 4], [1, 5]]
     assert model.radius_neighbors(rows[:1], 0)[1] == [list(range(0, 2000, 2))]
 
@@ -156,12 +167,20 @@ def test_lanes_hold_the_widest_rows(metric, width):
 
 
 @given(st.integers(1, 3), st.integers(0, 2**32), st.integers(1, 300))
-def test_lanes_come_out_in_order(size, seed, count):
+def test_the_passes_visit_each_lane_once_with_a_rising_lower_bound(size, seed, count):
     rng = random.Random(seed)
     raw = bytes(rng.choice([0, 0, 0, 1, 254, 255]) for _ in range(size * count))
     values = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
-    found = lanes.Lanes(count, size).ascending(int.from_bytes(raw, "little"), math.inf)
-    assert list(found) == sorted(zip(values, range(count)))
+    visits = [
+        (digit << shift, lane)
+        for digits, shift, wanted in packed.passes(raw, size)
+        for digit in wanted
+        for lane in range(count)
+        if digits[lane] == digit
+    ]
+    lanes = [lane for _, lane in visits]
+    assert visits == sorted(visits) and all(least <= values[lane] for least, lane in visits)
+    assert sorted(lanes) == list(range(count))
 
 
 @pytest.mark.parametrize(
@@ -176,5 +195,79 @@ def test_an_algorithm_names_the_metric_it_cannot_serve(algorithm, options):
 def test_auto_follows_the_data_and_not_the_width():
     rng = np.random.default_rng(0)
     cloud, line = rng.normal(size=(20000, 9)), rng.random((20000, 1)) * np.arange(1, 10)
-    chosen = [NearestNeighbors().fit(X)._index().parts[0][1] for X in (cloud, line, line[:10])]
-    assert [type(searcher).__name__ for searcher in chosen] == ["Packed", "KDTree", "Scan"]
+    parts = [NearestNeighbors().fit(X).dataset_.index().parts[0] for X in (cloud, line, line[:10])]
+    assert [bool(part.grid) for part in parts] == [True, False, False]
+    assert [type(part.root) is tuple for part in parts[1:]] == [True, False]
+
+
+@pytest.mark.parametrize(("algorithm", "metric"), WAYS)
+@settings(max_examples=settings.default.max_examples // 5)
+@given(problems(90, WIDTHS[:4]), st.sampled_from([0.1, 0.5, 0.9]), st.randoms(use_true_random=True))
+def test_rows_that_are_not_kept_are_as_if_absent(algorithm, metric, problem, share, rng):
+    rows, _, queries, k = problem
+    if metric == "cosine" and not has_angles(rows + queries):
+        return
+    rows += rows[:1] * 70
+    kept = [i for i in range(len(rows)) if rng.random() < share] or [0]
+    with ExitStack() as stack:
+        in_miniature(stack)
+        dataset = NearestNeighbors(algorithm=algorithm, metric=metric).fit(rows).dataset_
+        found = dataset.query_each(queries, lambda at, q, _: at.nearest(q, k, kept.__contains__))
+    for query, pairs in zip(queries, found):
+        distances, indices = reference.neighbours([rows[i] for i in kept], query, k, metric)
+        assert pairs == list(zip(distances, [kept[i] for i in indices]))
+
+
+def rows_measured(model, queries, k=3):
+    measured = []
+    for query in queries:
+        model.dataset_.index().shortlist(tuple(query), k, lambda i: not measured.append(i))
+    return len(measured) / len(queries)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "packed", "kd_tree"])
+def test_a_mass_of_zeros_among_other_rows_is_not_all_measured(algorithm):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(5000, 10)) * (rng.random((5000, 1)) < 0.4)
+    assert rows_measured(NearestNeighbors(algorithm=algorithm).fit(rows), [[0.0] * 10]) < 100
+
+
+def test_an_awkward_small_part_does_not_slow_the_large_one():
+    rng = np.random.default_rng(0)
+    model = NearestNeighbors().fit(rng.normal(size=(6000, 16)))
+    model.partial_fit(rng.normal(size=(300, 16)) * 1e-3)
+    assert rows_measured(model, rng.normal(size=(20, 16)).tolist()) < 350
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
+def test_rounding_in_a_grid_never_lifts_a_score_past_its_cutoff(metric):
+    """Rows that land exactly on grid points have no error, though their own values are rounded."""
+    grid = packed.grid_for([(-0.7,), (0.1,), (0.9,)], RECORDS[metric], False)
+    rows = [(grid.centre[0] + step / grid.scale,) for step in range(-55, 55)]
+    for row, query in zip(rows, rows[1:]):
+        (a, row_error), (b, query_error) = grid.encode(row), grid.encode(query)
+        assert abs(a[0] - b[0]) <= grid.cutoff(abs(row[0] - query[0]), row_error + query_error)
+
+
+def test_a_hamming_distance_that_rounds_down_still_reaches_its_rows():
+    assert 1 / 49 * 49 < 1
+    model = NearestNeighbors(metric="hamming", algorithm="packed").fit(np.eye(49))
+    assert len(model.radius_neighbors([[0] * 49], 1 / 49)[1][0]) == 49
+
+
+def test_large_integers_are_measured_in_full():
+    rows = np.random.default_rng(0).integers(2**27, size=(50, 20)).tolist()
+    found = NearestNeighbors(50).fit(rows).kneighbors(rows)
+    assert list(zip(*found)) == [reference.neighbours(rows, row, 50) for row in rows]
+
+
+def test_the_oracle_catches_a_fault_planted_in_the_search(monkeypatch):
+    def search(data, queries, k):
+        return NearestNeighbors(k).fit(data).kneighbors(queries, return_distance=False)
+
+    add_leaf, rows = Part.add_leaf, [[0], [5], [9]]
+    assert Oracle(rows).check([1], 1, search(rows, [[1]], 1)[0])
+    monkeypatch.setattr(Part, "add_leaf", lambda *arguments: add_leaf(*arguments)[1:])
+    verdict = Oracle(rows).check([1], 1, search(rows, [[1]], 1)[0])
+    assert verdict.reason == "row 0, at 1.0, is left out, but is nearer than row 1, at 4.0"
+    assert not audit(search)

@@ -1,12 +1,15 @@
+import sys
+
 import numpy as np
 import pytest
+import sklearn
 from sklearn import neighbors as theirs
 from sklearn.base import clone
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils import estimator_checks
 
 import pyknn
 
@@ -95,14 +98,55 @@ def test_scikit_learns_tools(use):
     assert use(pyknn.KNeighborsClassifier()) == pytest.approx(use(theirs.KNeighborsClassifier()))
 
 
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_pipeline_is_scored_on_stratified_folds(routing):
+    pipeline = make_pipeline("passthrough", pyknn.KNeighborsClassifier(tie_break="smallest"))
+    with sklearn.config_context(enable_metadata_routing=routing):
+        scores = cross_val_score(pipeline, *load_iris(return_X_y=True), cv=3, error_score="raise")
+    assert scores.mean() > 0.96
+
+
+@pytest.mark.parametrize(
+    "kind", ["KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"]
+)
+@pytest.mark.filterwarnings("ignore:Parameter p is found")
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"algorithm": "ball_tree", "leaf_size": 3, "n_jobs": -1, "metric_params": {}},
+        {"metric_params": {"p": 3}},
+        {"metric": lambda a, b, unit: abs(a - b).sum() / unit, "metric_params": {"unit": 7}},
+    ],
+)
+def test_their_parameters_are_ours(kind, options):
+    other = getattr(theirs, kind)(**options).fit(X[:50], y[:50])
+    ours = getattr(pyknn, kind)(**other.get_params()).fit(X[:50], y[:50])
+    assert ours.kneighbors(X[50:55])[0] == pytest.approx(other.kneighbors(X[50:55])[0])
+
+
+@pytest.mark.parametrize("mode", ["connectivity", "distance"])
+@pytest.mark.parametrize("graph", ["kneighbors_graph", "radius_neighbors_graph"])
+def test_graphs(graph, mode, monkeypatch):
+    models = [m.NearestNeighbors(radius=60).fit(X[:50]) for m in (pyknn, theirs)]
+    ours, other = (getattr(model, graph)(mode=mode).toarray() for model in models)
+    assert ours == pytest.approx(other) and ours.any()
+    with pytest.raises(ValueError, match="mode is 'other'"):
+        getattr(models[0], graph)(mode="other")
+    monkeypatch.delitem(sys.modules, "scipy.sparse")
+    with pytest.raises(ValueError, match="import scipy.sparse first"):
+        getattr(models[0], graph)()
+
+
 EXPECTED_FAILURES = {
     "check_classifiers_regression_target": "any hashable is a label, so 0.5 is one too",
     "check_supervised_y_no_nan": "any hashable but NaN is a label, so infinity is one too",
-    "check_complex_data": "we refuse complex numbers with a TypeError, as a wrong type",
+    "check_complex_data": "our error names the row and column in place of their words",
     "check_dtype_object": "our TypeError names the row and column in place of float()'s words",
 }
 
 
+@pytest.mark.skipif(sklearn.__version__.startswith("1.5"), reason="on_fail came in 1.6")
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "model",
@@ -114,7 +158,7 @@ EXPECTED_FAILURES = {
     ids=lambda model: type(model).__name__,
 )
 def test_check_estimator(model):
-    results = check_estimator(model, on_fail=None)
+    results = estimator_checks.check_estimator(model, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert failed.keys() <= EXPECTED_FAILURES.keys(), failed
     if isinstance(model, pyknn.KNeighborsClassifier):

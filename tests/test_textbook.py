@@ -8,6 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import reference
 from hypothesis import given
@@ -21,7 +23,8 @@ def by_model(query, rows, labels, k):
     return KNeighborsClassifier(k).fit(rows, labels).predict([query])[0]
 
 
-both_ways = pytest.mark.parametrize("classify", [classify0, by_model])
+WAYS = {"textbook": textbook.classify0, "front": classify0, "model": by_model}
+every_way = pytest.mark.parametrize("classify", WAYS.values(), ids=WAYS)
 
 
 def test_worked_example():
@@ -66,7 +69,7 @@ def test_votes(labels):
     assert textbook.sort_votes(dict(reversed(counts.items())), labels) == expected
 
 
-@both_ways
+@every_way
 @given(problems())
 def test_the_whole_equals_numpy(classify, problem):
     rows, labels, queries, k = problem
@@ -91,7 +94,7 @@ def test_the_k_nearest_are_a_prefix_of_the_next(problem):
         assert classify0(query, rows, labels, k) == ("pair" if k > 1 else labels[order[0]])
 
 
-@both_ways
+@every_way
 @given(problems(widths=WIDTHS[:6]), st.permutations([1, "1", None]))
 def test_renaming_labels_renames_the_answer_and_changes_no_input(classify, problem, new):
     rows, labels, (query, *_), k = problem
@@ -101,7 +104,7 @@ def test_renaming_labels_renames_the_answer_and_changes_no_input(classify, probl
     assert problem == before
 
 
-@both_ways
+@every_way
 @pytest.mark.parametrize(
     "holder",
     [
@@ -115,7 +118,6 @@ def test_renaming_labels_renames_the_answer_and_changes_no_input(classify, probl
         lambda rows: np.array(rows, dtype=np.float16),
         lambda rows: np.array(rows, dtype=object),
         lambda rows: np.array(rows).view(np.matrix),
-        lambda rows: pd.DataFrame(rows, columns=["x"], dtype=np.uint8),
     ],
 )
 def test_any_holder_of_real_numbers(classify, holder):
@@ -126,7 +128,8 @@ def test_any_holder_of_real_numbers(classify, holder):
 GOOD = {"query": [0, 0], "rows": [[5, 5], [1, 1]], "labels": "ab", "k": 1}
 
 
-@both_ways
+@every_way
+@pytest.mark.filterwarnings("ignore:Casting complex values")
 @pytest.mark.parametrize(
     ("change", "error", "words"),
     [
@@ -147,6 +150,13 @@ GOOD = {"query": [0, 0], "rows": [[5, 5], [1, 1]], "labels": "ab", "k": 1}
         ({"rows": [[5, 5], [1, 10**400]]}, ValueError, "row 1, column 1: the number is too large"),
         ({"rows": [[5, 5], [1]]}, ValueError, "row 1 has 1 columns; give it 2"),
         ({"rows": [[5, 5], [1, 2, 3]]}, ValueError, "row 1 has 3 columns; give it 2"),
+        ({"rows": np.eye(2, dtype=int).astype("M8[ns]")}, TypeError, "row 0, column 0: np.date"),
+        ({"query": np.zeros(2, dtype="m8[ns]")}, TypeError, ", column 0: np.timedelta64"),
+        ({"labels": np.ma.array([1, 2], mask=[0, 1])}, ValueError, "row 1: the label is NaN or"),
+        ({"labels": np.array(["a", None])}, ValueError, "row 1: the label is NaN or missing"),
+        ({"labels": pl.Series(["a", None])}, ValueError, "row 1: the label is NaN or missing"),
+        ({"labels": pa.array(["a", None])}, ValueError, "row 1: the label is NaN or missing"),
+        ({"labels": pd.Series(["a", None], dtype=object)}, ValueError, "row 1: the label is NaN"),
         ({"rows": []}, ValueError, "has no rows"),
         ({"rows": [[], []]}, ValueError, "row 0 is empty"),
         (
@@ -179,7 +189,7 @@ def test_bad_input_is_refused_by_name(classify, change, error, words):
         classify(*{**GOOD, **change}.values())
 
 
-@both_ways
+@every_way
 @pytest.mark.parametrize(
     "rows",
     [
@@ -195,14 +205,61 @@ def test_extremes_that_spoil_nothing(classify, rows):
     assert classify([0, 0], rows, "ab", 1) == "b"
 
 
-def test_a_tied_vote_does_not_lean_on_the_order_of_a_dict(monkeypatch):
-    monkeypatch.setattr(textbook, "count_votes", lambda _: {"a": 1, "z": 1})
-    assert classify0([0], [[1], [4]], "za", 2) == "z"
+def test_checked_inputs_are_plain_python_values():
+    inputs = np.float32([1]), np.int8([[2]]), np.array([3]), np.uint8(1)
+    assert repr(textbook.check_inputs(*inputs)) == "([1.0], [[2.0]], [3], 1)"
 
 
-def test_steps_give_plain_python_values():
-    assert textbook.tile(np.array([1, 2]), (1, 2)) == [[1, 2, 1, 2]]
-    assert textbook.check_k(np.uint8(255), 300) + 1 == 256
+class Tensor:
+    """Like a 0-d tensor of PyTorch, it compares by value and hashes by identity."""
+
+    def __init__(self, value):
+        self.item = lambda: value
+
+    def __eq__(self, other):
+        return self.item() == other.item()
+
+    __hash__ = object.__hash__
+
+
+@every_way
+def test_tensors_vote_by_their_value(classify):
+    assert classify([0], [[0], [1], [2], [3]], list(map(Tensor, [0, 1, 1, 1])), 3) == 1
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_the_textbook_refuses_a_frame(frame):
+    with pytest.raises(TypeError, match="the data must be a list"):
+        textbook.classify0([0, 9], frame({"a": [0, 9], "b": [9, 0]}), "ab", 1)
+
+
+def result_of(classify, *arguments):
+    try:
+        return classify(*arguments)
+    except (TypeError, ValueError) as error:
+        return type(error), str(error)
+
+
+FAULTS = [math.nan, math.inf, "1", None, 2**53 + 1, -(2**53) - 1, 10**400, 1e200, [1], 1j]
+
+
+@given(
+    problems(60, WIDTHS[:8], extreme=True), st.lists(st.sampled_from(FAULTS), max_size=2), st.data()
+)
+def test_the_front_has_the_textbooks_answers_and_errors(problem, faults, data):
+    rows, labels, queries, k = problem
+    for fault in faults:
+        target = data.draw(st.sampled_from([*rows, labels, queries[0]]))
+        target[data.draw(st.integers(0, len(target) - 1))] = fault
+    for query in queries:
+        arguments = query, rows, labels, k
+        assert result_of(classify0, *arguments) == result_of(textbook.classify0, *arguments)
+
+
+def test_the_front_hands_over_only_the_rows_that_may_vote(monkeypatch):
+    monkeypatch.setattr(textbook, "classify0", lambda *arguments: arguments)
+    rows = [[i % 500] for i in range(1000)]
+    assert classify0([0], rows, range(1000), 3) == ([0], [[0], [1], [0], [1]], [0, 1, 500, 501], 3)
 
 
 def test_autonorm_refuses_a_range_that_overflows():

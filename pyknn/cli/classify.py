@@ -30,14 +30,14 @@ def classify(args: Namespace) -> None:
     check_k(args.k, len(table.rows))
     if args.point:
         rows = [shared.parse_point(text, len(table.columns)) for text in args.point]
-        places, lines = [f"--point {text}" for text in args.point], []
+        source, lines = args.point, []
     else:
         queries = shared.load_queries(args, args.queries, table, labelled=False)
-        rows, places, lines = queries.rows, shared.places_of(queries), queries.lines
+        rows, source, lines = queries.rows, queries, queries.lines
     scale = shared.scale_of(args)
     model = shared.fit(args, table, args.k, scale)
     shared.warn_of_dominance(args, table, bool(scale))
-    answers = shared.answer_all(lambda row: answer(args, model, table, row), rows, table, places)
+    answers = shared.answer_all(lambda row: answer(args, model, table, row), rows, table, source)
     for found, line in zip(answers, lines):
         found["line"] = line
     print(as_json(answers) if args.json else "\n".join(map(as_line, answers)))

@@ -99,8 +99,7 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
 def score(args: Namespace, table: Table, test: Table, best: Report) -> Report:
     """Report how the best model does on the test file."""
     model = shared.fit(args, table, best["k"], best["scale"])
-    places = shared.places_of(test)
-    guesses = shared.answer_all(lambda row: model.predict([row])[0], test.rows, table, places)
+    guesses = shared.answer_all(lambda row: model.predict([row])[0], test.rows, table, test)
     errors = error_of(model, test.labels, guesses)
     return {"rows": len(test.rows), "errors": errors, **confusion(args, test, guesses)}
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from .. import learn, scaling
+from .. import learn
+from ..core.columns import extent_of, learn_scaling
 from ..files import replace_file
 from ..tables.roles import ColumnFinder, Roles, find_column
 from ..textbook import createDataSet, rescale
@@ -52,7 +53,7 @@ def scaled(query_and_rows: list[list[float]], scale: str | None) -> list[list[fl
         return query_and_rows
     say(f"the values shown are after --scale {scale}")
     columns = list(zip(*query_and_rows[1:]))
-    learnt = scaling.learn(scale, columns, scaling.extent_of(scale, columns, None))
+    learnt = learn_scaling(scale, columns, extent_of(scale, columns))
     return [rescale(row, *learnt) for row in query_and_rows]
 
 

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Union
 
-from ..dominance import dominant_column
+from ..core.columns import SCALES, dominant_column
+from ..core.metrics import NAMES
+from ..errors import InputError
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
-from ..scaling import SCALES
-from ..search.measure import METRICS
 from ..tables import Table, read_queries, read_table
 from ..tables.cells import is_number, quote, to_number
 from .terminal import in_flags, say, with_progress
 
 Model = Union[KNeighborsClassifier, KNeighborsRegressor]
+Source = Union[Table, list[str]]  # Where rows came from: a file, or the texts of --point.
 
 
 def table_options(parser: ArgumentParser, nargs: str | None = None) -> None:
@@ -44,7 +44,7 @@ def scale_option(parser: ArgumentParser, default: str) -> None:
 def model_options(parser: ArgumentParser, default_scale: str = "none") -> None:
     scale_option(parser, default_scale)
     add = parser.add_argument
-    add("--metric", choices=METRICS, default="minkowski", help="the distance (default: euclidean)")
+    add("--metric", choices=NAMES, default="minkowski", help="the distance (default: euclidean)")
     add("-p", type=float, default=2, help="the power of the minkowski metric (default: 2)")
     add("--weights", choices=("uniform", "distance"), default="uniform", help="how votes count")
     add("--regress", action="store_true", help="predict a number, not a class")
@@ -115,34 +115,52 @@ def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
 
 
 def answer_all(
-    ask: Callable[[list[float]], Any], rows: list[list[float]], training: Table, places: list[str]
+    ask: Callable[[list[float]], Any], rows: list[list[float]], training: Table, source: Source
 ) -> list[Any]:
-    """ask(row) for each row; `places` says where each came from, should it be refused."""
-    answers: list[Any] = []
-    with file_terms(training, lambda: places[len(answers)]):
-        for row in with_progress(rows, len(rows), "predicting"):
+    """ask(row) for each row. Its `source` is named if a row is refused."""
+    answers = []
+    for i, row in enumerate(with_progress(rows, len(rows), "predicting")):
+        try:
             answers.append(ask(row))
+        except InputError as error:  # Each row is asked alone, so the model calls it query 0.
+            raise in_file_terms(error, training, source, i) from None
     return answers
 
 
-def places_of(table: Table) -> list[str]:
-    return [f"{table.name}, line {line}" for line in table.lines]
-
-
 @contextmanager
-def file_terms(table: Table, query: Callable[[], str] = lambda: "the query") -> Iterator[None]:
-    """The library counts rows and features from 0; a user needs the file's lines and columns."""
-
-    def reword(match: re.Match[str]) -> str:
-        noun, i = match[1], int(match[2])
-        if noun == "column":
-            return f"column {table.roles.features[i] + 1}"
-        return f"{table.name}, line {table.lines[i]}" if noun == "row" else query()
-
+def file_terms(training: Table) -> Iterator[None]:
+    """Report an error about the training rows by its place in their file."""
     try:
         yield
-    except ValueError as error:
-        raise ValueError(re.sub(r"\b(row|column|query) (\d+)", reword, in_flags(error))) from None
+    except InputError as error:
+        raise in_file_terms(error, training, training, error.place.get("query", 0)) from None
+
+
+def in_file_terms(error: InputError, training: Table, source: Source, query: int) -> InputError:
+    """The library counts rows and features from 0; a user needs the file's lines and columns."""
+    place: dict[str, Any] = {}
+    row, column = error.place.get("row"), error.place.get("column")
+    if "query" in error.place:
+        place = place_in(source, query, column if row is None else None)
+    if row is not None or (column is not None and not place):
+        query_place = place
+        place = place_in(training, row, column)
+        if query_place:  # A fault between a query and a row, such as an overflow, names both.
+            place["file"] = str(InputError(training.name, **query_place))
+    return InputError(error.cause, *error.options, **place)
+
+
+def place_in(source: Source, row: int | None, column: int | None) -> dict[str, Any]:
+    if isinstance(source, Table):
+        line = None if row is None else source.lines[row]
+        number = None if column is None else source.roles.features[column] + 1
+        place = {"file": source.name, "line": line, "column": number}
+    else:
+        place = {
+            "file": f"--point {source[row or 0]}",
+            "value": None if column is None else column + 1,
+        }
+    return {noun: at for noun, at in place.items() if at is not None}
 
 
 def check_output(path: str | None, args: Namespace) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..neighbors import plain
+from ..core.inputs import plain
 
 INTEGER_TYPES = (
     ("B", 0, 2**8),
@@ -23,6 +23,11 @@ LINE_BYTES = 768  # Only one line of the data is ever decoded at a time.
 
 def floats(values: Sequence[float]) -> str:
     return f"floats({b64encode(struct.pack(f'<{len(values)}d', *values))!r})" if values else "[]"
+
+
+def name(value: Any) -> str:
+    """A column's name. Those of an odd type become text."""
+    return label(value if type(plain(value)) in (str, int, float, bool) else str(value))
 
 
 def label(value: Any) -> str:

@@ -6,7 +6,8 @@ import ast
 import inspect
 from collections.abc import Iterator
 
-from .. import metrics, textbook, voting
+from .. import textbook
+from ..core import inputs, metrics, voting
 from . import standalone
 
 
@@ -21,7 +22,7 @@ def functions_for(names: list[str]) -> list[str]:
 
 
 def every_function() -> Iterator[tuple[str, str]]:
-    for module in (textbook, metrics, voting, standalone):
+    for module in (textbook, inputs, metrics, voting, standalone):
         text = inspect.getsource(module)
         lines = text.splitlines()
         for node in ast.parse(text).body:

@@ -5,15 +5,15 @@ Like the functions that it calls, it must run on MicroPython and in little memor
 
 from __future__ import annotations
 
-import math
 import struct
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..metrics import unit
-from ..textbook import check_distance, check_row, rescale
-from ..voting import inverse_weights, shares, weighted_mean, winner
+from ..core.inputs import in_order
+from ..core.metrics import range_fault, unit
+from ..core.voting import inverse_weights, shares, weighted_mean, winner
+from ..textbook import check_row, rescale
 
 K: int
 WIDTH: int
@@ -60,10 +60,10 @@ def votes(row: Any) -> tuple[list[Any], list[float]]:
 
 def nearest(row: Any) -> list[tuple[float, int, Any]]:
     """Scan the records once, holding (distance, index, record) of the K best so far."""
-    query = place(check_row(in_order(row), "the query", WIDTH))
+    query = transform(check_row(in_order(row, COLUMNS), "the query", WIDTH))
     best: list[tuple[float, int, Any]] = []
     for i, record in candidates(query, best):
-        distance = DISTANCE(query, place(record))
+        distance = DISTANCE(query, transform(record))
         if len(best) < K or distance < best[-1][0]:
             rank = len(best)
             while rank and distance < best[rank - 1][0]:  # An earlier row wins a tie.
@@ -71,24 +71,20 @@ def nearest(row: Any) -> list[tuple[float, int, Any]]:
             best.insert(rank, (distance, i, record))
             del best[K:]
     for distance, i, record in best:
-        check_distance(distance, query, place(record), i, LEAST)
+        fault = range_fault(distance, LEAST, query, transform(record))
+        if fault:
+            raise ValueError(f"row {i}, column {fault[1]}: {fault[0]}")
     return best
 
 
 def candidates(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
-    """Yield (index, record), but for records that a rough distance already puts behind `best`.
+    """Yield (index, record), but for records that a partial sum already puts behind `best`.
 
-    A rough distance has the deciding one's terms, added in another order. STRETCH covers that.
+    The sum has the reference distance's terms, added in another order. STRETCH covers that.
     """
-    is_summed = METRIC in ("euclidean", "manhattan")
-    is_wide = WIDTH > (48 if SPANS else 16)  # On narrower rows, stopping early is quicker.
-    if hasattr(math, "dist") and (is_wide if is_summed else METRIC == "chebyshev"):
-        return by_builtins(query, best)  # MicroPython lacks them.
-    return by_first_columns(query, best) if is_summed else enumerate(records())
-
-
-def by_first_columns(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
-    """Add up the terms one by one, and drop the record once the total is too large."""
+    if METRIC not in ("euclidean", "manhattan"):
+        yield from enumerate(records())
+        return
     squared = METRIC == "euclidean"
     spans = [span or float("inf") for span in SPANS] or [1.0] * WIDTH
     columns = list(zip(range(WIDTH), OFFSETS or [0.0] * WIDTH, spans, query))
@@ -106,30 +102,6 @@ def by_first_columns(query: list[float], best: list[Any]) -> Iterator[tuple[int,
                 limit = best[-1][0] * (best[-1][0] if squared else 1.0) * STRETCH
 
 
-def by_builtins(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
-    """The offsets move to the query's side, which saves subtracting them from every record.
-
-    That adds a few roundings of numbers as large as the query, the shifts and the distance itself.
-    `fuzz` allows for 32.
-    """
-    from operator import add, sub, truediv
-
-    spans = [span or math.inf for span in SPANS]
-    shifts = list(map(truediv, OFFSETS, spans)) or [0.0] * WIDTH
-    point = tuple(map(add, query, shifts))
-    fuzz = 2.0**-48 if spans else 0.0
-    slack = fuzz and fuzz * sum(map(abs, query + shifts)) + 1e-300
-    fold = sum if METRIC == "manhattan" else max
-    for i, record in enumerate(records()):
-        row = map(truediv, record, spans) if spans else record[:WIDTH]
-        if METRIC == "euclidean":
-            rough = math.dist(point, tuple(row))
-        else:
-            rough = fold(map(abs, map(sub, point, row)))
-        if len(best) < K or rough < best[-1][0] * (STRETCH + fuzz) + slack:
-            yield i, record
-
-
 def records() -> Iterator[Any]:
     """Yield each training row with its label's number or its target after it."""
     size = struct.calcsize(LAYOUT)
@@ -139,20 +111,14 @@ def records() -> Iterator[Any]:
             yield struct.unpack_from(LAYOUT, raw, start)
 
 
-def place(row: Sequence[float]) -> list[float]:
+def transform(row: Sequence[float]) -> list[float]:
     """Scale a row as the model does."""
     values = rescale(row, OFFSETS, SPANS) if SPANS else list(map(float, row[:WIDTH]))
-    return unit(values, "the query") if METRIC == "cosine" else values
-
-
-def in_order(row: Any) -> Any:
-    """A dict, or one row of a DataFrame, is matched by name."""
-    if not (COLUMNS and hasattr(row, "keys")):
-        return row
-    for name in COLUMNS:
-        if name not in row:
-            raise ValueError(f"the query has no column {repr(name)}; give each of COLUMNS")
-    return [row[name] for name in COLUMNS]
+    try:
+        return unit(values) if METRIC == "cosine" else values
+    except ValueError as error:
+        cause = str(error).replace(";", " once scaled;" if SPANS else ";")
+    raise ValueError("the query " + cause)
 
 
 def floats(text: bytes) -> list[float]:

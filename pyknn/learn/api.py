@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import length_hint
 from typing import Any
 
-from .. import inputs
-from ..dominance import dominant_column
+from ..core import inputs
+from ..core.columns import dominant_column
 from ..estimators import KNeighborsClassifier
-from ..textbook import check_inputs, check_labels, items_of
+from ..textbook import as_list, check_inputs, check_labels
 from . import page
 from .canvas import Picture, Point
 from .pictures import NeighbourPlot, draw_regions
@@ -39,8 +39,10 @@ class Explanation(Run):
     """The values under the book's names, shown as text, as HTML or as a picture."""
 
     def __init__(self, inX: Any, dataSet: Any, labels: Any, k: int, lang: str, columns: Any):
-        super().__init__(*check_inputs(inX, within_limits(dataSet, "the data"), labels, k))
-        names = check_columns(columns, len(self.inX)) or inputs.column_names(dataSet)
+        dataSet = within_limits(dataSet, "the data")
+        query, rows = inputs.as_lists(inX, dataSet)
+        super().__init__(*check_inputs(query, rows, inputs.flat_labels(labels), k))
+        names = check_columns(columns, len(self.inX)) or inputs.chosen(inputs.table_of(dataSet)[1])
         # The voters go first: of equal labels such as 1 and 1.0, the answer is the nearest one.
         self._words = Wording(lang, self.voteIlabels + self.labels, names, len(self.inX))
 
@@ -73,9 +75,10 @@ def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any =
     """
     check_classifier(model)
     learnt = getattr(model, "feature_names_in_", None)
-    names = inputs.column_names(X) if learnt is None else list(learnt)
+    X = within_limits(X, "X")
+    names = inputs.chosen(inputs.table_of(X)[1]) if learnt is None else list(learnt)
     points = []
-    for row in inputs.float_rows(within_limits(X, "X"), "row", names=names):
+    for row in inputs.float_rows(inputs.rows_of(X, 0, names), "row", 0, names):
         if len(row) != 2:
             raise ValueError(f"X has {len(row)} columns, and a picture has room for 2; pick two")
         points.append((row[0], row[1]))
@@ -87,9 +90,9 @@ def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any =
 
     def predict(queries: list[Point]) -> list[Any]:
         table = type(X)(queries, columns=names) if hasattr(X, "itertuples") else queries
-        return list(items_of(model.predict(table), "the predictions"))
+        return as_list(model.predict(table), "the predictions")
 
-    classes = [*labels, *items_of(model.classes_, "the classes")]
+    classes = [*labels, *as_list(model.classes_, "the classes")]
     words = Wording(lang, classes, check_columns(columns, 2) or names, 2)
     return Picture(draw_regions(predict, points, labels, words, settings_of(model)))
 
@@ -98,7 +101,7 @@ def settings_of(model: Any) -> list[str]:
     """For a subtitle: k, and whatever else differs from the default."""
     if not isinstance(model, KNeighborsClassifier):
         return [type(model).__name__]
-    settings = model.get_params() | model._state().settings  # Some wait for the next fit.
+    settings = model.get_params() | model.dataset_.settings  # Some wait for the next fit.
     defaults = KNeighborsClassifier().get_params()
     return [f"k = {model.n_neighbors}"] + [
         f"{name} = {shorten(getattr(value, '__name__', value))}"
@@ -121,7 +124,7 @@ def check_columns(columns: Any, width: int) -> list[Any] | None:
         return None
     if isinstance(columns, str):
         raise TypeError("columns is one string; give a list with a name for each column")
-    names = list(items_of(columns, "columns"))
+    names = as_list(columns, "columns")
     if len(names) != width:
         raise ValueError(f"there are {len(names)} names for {width} columns; give one for each")
     return names
@@ -130,7 +133,7 @@ def check_columns(columns: Any, width: int) -> list[Any] | None:
 def check_axes(axes: Any, width: int) -> list[int] | None:
     if axes is None:
         return None
-    pair = list(items_of(axes, "axes"))
+    pair = as_list(axes, "axes")
     if any(isinstance(j, bool) or not hasattr(j, "__index__") for j in pair):
         raise TypeError(f"axes is {axes!r}; give the indices of two columns, such as (0, 1)")
     if len(pair) != 2 or pair[0] == pair[1] or not all(0 <= j < width for j in pair):
@@ -141,15 +144,14 @@ def check_axes(axes: Any, width: int) -> list[int] | None:
 def within_limits(table: Any, name: str) -> Any:
     """Return the table or its rows. Too large a table is refused before it is copied."""
 
-    def checked(rows: Iterable[Any]) -> Iterator[Any]:
-        for count, row in enumerate(rows, 1):
-            check_size(max(count, length_hint(table)), length_hint(row))
-            yield row
-
-    if len(getattr(table, "shape", ())) != 2:
-        return checked(items_of(table, name))
-    check_size(*table.shape)
-    return table
+    if len(getattr(table, "shape", ())) == 2:
+        check_size(*table.shape)
+        return table
+    rows = []
+    for row in table if isinstance(table, Iterator) else inputs.rows_of(table, name=name):
+        rows.append(row)
+        check_size(max(len(rows), length_hint(table)), length_hint(row))
+    return rows
 
 
 def check_size(rows: int, columns: int) -> None:

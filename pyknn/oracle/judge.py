@@ -10,7 +10,8 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from ..inputs import as_plain_row, column_names, flat_labels, rows_of
+from ..core.inputs import flat_labels, plain_row, rows_of, table_of
+from ..errors import located
 from ..textbook import check_k, check_labels
 from .exact import (
     Row,
@@ -59,9 +60,9 @@ class Oracle:
     ) -> None:
         check_choices(metric, precision)
         self._metric, self._precision = metric, precision
-        self._names, self._width = column_names(data), 0
-        rows = []
-        for i, row in enumerate(rows_of(data, 0, None)):
+        given, self._names = table_of(data)
+        rows, self._width = [], 0
+        for i, row in enumerate(given):
             rows.append(self._read(row, f"row {i}"))
             self._width = len(rows[0])
         if not rows:
@@ -131,7 +132,10 @@ class Oracle:
 
     def _read(self, row: Any, name: str = "the query") -> Row:
         """A checked copy of the row, as code of this precision sees it."""
-        row = row if type(row) in (list, tuple) else as_plain_row(row, name, self._names)
+        try:
+            row = row if type(row) in (list, tuple) else plain_row(row, self._names)
+        except ValueError as error:
+            raise located(error, file=name) from None
         values = exact_row(row, name, self._width)
         if self._precision == "float32":
             values = to_float32(values, name)

@@ -1,103 +1,139 @@
-"""The one place that picks an algorithm. It counts work on a sample and never reads a clock."""
+"""Building a part of an index. "auto" counts work on a sample, and never reads a clock."""
 
 from __future__ import annotations
 
 import math
+from array import array
+from collections import Counter
 
-from .kdtree import TREE_METRICS, KDTree
-from .packed import GRIDS, LARGE_BLOCK, SMALL_BLOCK, Packed
-from .scan import Scan
-from .shortlist import Shortlist
+from .packed import LANE_COSTS, Block, grid_for
+from .tree import Part, grow_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Union
+    from collections.abc import Sequence
+    from typing import Any
 
-    from ..metrics import Row
-    from .measure import Measure
+    from ..core.metrics import Metric, Row
+    from .index import Index
 
-    Searcher = Union[Scan, KDTree, Packed]
-
-ALGORITHMS = ("auto", "brute", "kd_tree", "packed")
-FEW_ROWS = 64
-FEW_COLUMNS = 4
+ALGORITHMS = ("auto", "brute", "kd_tree", "packed", "ball_tree")
+FEW_ROWS, FEW_COLUMNS, FEW_COPIES = 64, 4, 16
+LEAF_ROWS, SMALL_BLOCK, LARGE_BLOCK = 12, 1000, 8192
+WIDE = 32  # From so many columns on, rows are kept compact.
+GOLDEN = (1 + math.sqrt(5)) / 2
 PROBES, PROBE_K = 8, 3
-LANE_COST = {"euclidean": 0.55, "cosine": 0.55, "manhattan": 2.5, "chebyshev": 2.7}  # ns a value
 
 
-def check_algorithm(algorithm: object, measure: Measure) -> None:
+def check_algorithm(algorithm: Any, metric: Metric) -> str:
+    """Return the algorithm to use. scikit-learn's "ball_tree" stands for "auto"."""
     if algorithm not in ALGORITHMS:
         raise ValueError(f"algorithm is {algorithm!r}; use one of {', '.join(ALGORITHMS)}")
-    served = {"kd_tree": TREE_METRICS, "packed": tuple(GRIDS)}.get(str(algorithm))
-    if served and measure.name not in served:
-        asked = f"minkowski with p={measure.p:g}" if measure.name == "minkowski" else measure.name
-        raise ValueError(f"algorithm {algorithm!r} cannot serve the metric {asked}; use 'auto'")
+    if (algorithm == "kd_tree" and not metric.tree) or (algorithm == "packed" and not metric.grid):
+        raise ValueError(
+            f"algorithm {algorithm!r} cannot serve the metric {metric.name}; use 'auto'"
+        )
+    return "auto" if algorithm == "ball_tree" else str(algorithm)
 
 
-def build(algorithm: str, rows: list[Row], indices: range, measure: Measure) -> Searcher:
-    """Make the searcher for the rows that `indices` names."""
-    if algorithm == "auto":
-        algorithm = obvious_choice(len(indices), len(rows[0]), measure.name)
+def build(index: Index, run: range) -> Part:
+    """The part for a run of the index's rows."""
+    rows, metric, algorithm = index.rows, index.metric, index.algorithm
+    indices, copies = without_copies(rows, run) if len(run) > FEW_ROWS else (run, {})
+    is_small = len(indices) <= FEW_ROWS
+    if algorithm == "auto" and (is_small or not (metric.tree or metric.grid)):
+        algorithm = "brute"
+    elif algorithm == "auto" and metric.tree and (not metric.grid or index.width <= FEW_COLUMNS):
+        algorithm = "kd_tree"
     if algorithm == "brute":
-        return Scan([rows[i] for i in indices], indices, measure)
-    if algorithm == "kd_tree":
-        return KDTree(rows, indices, measure)
-    if len(indices) <= FEW_ROWS or measure.name == "hamming":
-        return Packed(rows, indices, measure)
-    trial = Trial(rows, indices, measure)
-    fine, packed_cost = trial.best_lanes()
-    if algorithm == "auto" and trial.tree_cost(trial.in_tree) * trial.step**0.4 < packed_cost:
-        tree = KDTree(rows, indices, measure)  # It may win; only the whole tree can tell.
-        if trial.tree_cost(trial.spare_rows(tree)) < packed_cost:
-            return tree
-    boxes_help = sum(trial.in_tree) / PROBES < 0.6 * len(trial.sample)
-    return Packed(rows, indices, measure, fine, SMALL_BLOCK if boxes_help else LARGE_BLOCK)
+        part = Part(index.width)
+        part.root = part.add_leaf(rows, indices)
+    elif algorithm == "kd_tree":
+        part = kd_tree(rows, indices)
+    elif is_small or not metric.tree:
+        part = packed(index, indices, False, LARGE_BLOCK)
+    else:
+        part = cheapest(index, indices)
+    part.start, part.copies = run.start, copies
+    return part
 
 
-def obvious_choice(count: int, width: int, metric: str) -> str:
-    """The algorithm, or "auto" if it takes a trial to tell."""
-    if count <= FEW_ROWS or metric == "callable":
-        return "brute"
-    if metric not in TREE_METRICS:
-        return "packed"
-    return "kd_tree" if metric not in GRIDS or width <= FEW_COLUMNS else "auto"
+def without_copies(rows: list[Row], run: range) -> tuple[Sequence[int], dict[int, list[int]]]:
+    """The indices that a part holds, and its `copies`."""
+    # Equal rows are equally far from any point, and few others are from such an odd one.
+    point = tuple(map(math.sin, range(1, len(rows[0]) + 1)))
+    # A stride could miss the rows that recur at regular steps; the golden ratio has no period.
+    picks = (run[int(j * GOLDEN * len(run)) % len(run)] for j in range(len(run) // 8))
+    sample = Counter([math.dist(point, rows[i]) for i in picks])
+    masses = {key for key, count in sample.items() if count > FEW_COPIES // 4}
+    if not masses:
+        return run, {}
+    groups: dict[tuple[float, ...], list[int]] = {}
+    for i in run:
+        if math.dist(point, rows[i]) in masses:
+            groups.setdefault(tuple(rows[i]), []).append(i)
+    copies = {rest[0]: rest for group in groups.values() if (rest := group[FEW_COPIES:])}
+    hidden = {i for rest in copies.values() for i in rest[1:]}
+    return [i for i in run if i not in hidden], copies
 
 
-class Trial:
-    """Builds the algorithms on a sample, and counts the rows that they measure to answer a few
-    probes. From that come rough costs of one query on all rows, in nanoseconds."""
+def kd_tree(rows: list[Row], indices: Sequence[int]) -> Part:
+    def make_leaf(box: list[int]) -> range:
+        if len(rows[0]) < WIDE:
+            for i in box:  # Equal copies that lie side by side in memory are read twice as fast.
+                rows[i] = tuple(array("d", rows[i]))
+        return part.add_leaf(rows, box)
 
-    def __init__(self, rows: list[Row], indices: range, measure: Measure) -> None:
-        count, width = len(indices), len(rows[0])
-        self.measure = measure
-        self.step = max(min(count // FEW_ROWS, 13), count // 4096, 2)
-        self.sample, others = indices[:: self.step], indices[1 :: self.step]
-        self.probes = [tuple(rows[i]) for i in others[:: len(others) // PROBES][:PROBES]]
-        self.in_tree = self.spare_rows(KDTree(rows, self.sample, measure))
-        self.in_packed = self.spare_rows(Packed(rows, self.sample, measure))
-        self.row_cost = 40 + 3 * width if measure.rough is math.dist else 200 + 30 * width
-        self.row_cost += 0 if type(rows[0]) is tuple else 10 * width
-        self.lane_cost = 10_000 + count * (3 + width * LANE_COST[measure.name])
+    part = Part(len(rows[0]))
+    part.root = grow_tree(rows, indices, LEAF_ROWS, make_leaf)
+    part.measure_box()
+    return part
 
-    def spare_rows(self, searcher: KDTree | Packed) -> list[int]:
-        """For each probe, how many rows the searcher measured in vain."""
-        counts = []
-        for probe in self.probes:
-            found = Shortlist(self.measure, PROBE_K, math.inf)
-            finished = searcher.search(probe, found)
-            # Where rough distances are exact, ties can be settled by index without measuring them.
-            needed = PROBE_K if self.measure.is_exact else len(found.pairs())
-            # A search that gave up would have gone on to measure some times as many.
-            counts.append((found.offered - needed) * (1 if finished else 3))
+
+def packed(index: Index, indices: Sequence[int], fine: bool, block_rows: int) -> Part:
+    """Small blocks cost more for each row, but the tree above them can skip more."""
+
+    def make_leaf(box: Sequence[int]) -> Block:
+        return Block(part, part.add_leaf(rows, sorted(box)), part.grid)
+
+    rows, metric = index.rows, index.metric
+    sample = [rows[i] for i in indices[:: len(indices) // 100 + 1]]
+    part = Part(index.width, grid_for(sample, metric, fine))
+    part.root = grow_tree(rows, indices, block_rows if metric.tree else len(indices), make_leaf)
+    return part
+
+
+def cheapest(index: Index, indices: Sequence[int]) -> Part:
+    """Build each kind of part on a sample, and count the rows that it measures in vain for a few
+    probes. From that come estimates, in nanoseconds, of one query on all rows."""
+    rows, count, width = index.rows, len(indices), index.width
+    step = max(min(count // FEW_ROWS, 13), count // 4096, 2)
+    sample, others = indices[::step], indices[1::step]
+    probes = [tuple(rows[i]) for i in others[:: len(others) // PROBES][:PROBES]]
+
+    def wasted_rows(part: Part) -> list[int]:
+        counts: list[int] = []
+        measured: list[int] = []
+        note: Any = measured.append
+        for probe in probes:
+            measured.clear()
+            found = index.shortlist(probe, PROBE_K, lambda i: not note(i), parts=[part])
+            # Where approximate distances decide, ties are settled by index without measuring them.
+            counts.append(len(measured) - (len(found) if index.metric.roundoff else PROBE_K))
         return counts
 
-    def tree_cost(self, spare_rows: list[int]) -> float:
-        return sum(spare_rows) / PROBES * (self.row_cost + 130)
-
-    def best_lanes(self) -> tuple[bool, float]:
-        """Whether fine lanes pay, and the cost with the better kind."""
-        # On all rows the neighbours are nearer, so the same rounding error lets more rows in.
-        growths = [spare * min(2 + spare / PROBE_K, self.step) for spare in self.in_packed]
-        spare_cost = sum(growths) / PROBES * (self.row_cost + 300)
-        coarse, fine = self.lane_cost + spare_cost, 1.5 * self.lane_cost + spare_cost / 10
-        return fine < coarse, min(coarse, fine)
+    row_cost = 40 + 3 * width if index.metric.approximate is math.dist else 200 + 30 * width
+    row_cost += 0 if type(rows[indices[-1]]) is tuple else 10 * width
+    in_tree = sum(wasted_rows(kd_tree(rows, sample))) / PROBES
+    # On all rows the neighbours are nearer, so the same rounding error lets more rows in.
+    in_blocks = wasted_rows(packed(index, sample, False, LARGE_BLOCK))
+    waste = sum(n * min(2 + n / PROBE_K, step) for n in in_blocks) / PROBES * (row_cost + 400)
+    boxes_help = in_tree < 0.7 * len(sample)
+    lanes = 10_000 + count * (3 + width * LANE_COSTS[index.metric.grid]) / (1 + boxes_help)
+    coarse, fine = lanes + waste, 1.5 * lanes + waste / 10
+    tree_row_cost = row_cost + 130
+    if index.algorithm == "auto" and in_tree * tree_row_cost * step**0.4 < min(coarse, fine):
+        tree = kd_tree(rows, indices)  # It may win; only the whole tree can tell.
+        if sum(wasted_rows(tree)) / PROBES * tree_row_cost < 2 * min(coarse, fine):
+            return tree
+    return packed(index, indices, fine < coarse, SMALL_BLOCK if boxes_help else LARGE_BLOCK)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 
-from .textbook import add_up
+from ..textbook import add_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +26,14 @@ def inverse_weights(distances: list[float]) -> list[float]:
 
 
 def tally(labels: list[Any], weights: list[float]) -> dict[Any, float]:
+    """The total weight of each label."""
     totals: dict[Any, float] = {}
     for label, weight in zip(labels, weights):
         totals[label] = totals.get(label, 0.0) + weight
     return totals
 
 
-def winner(labels: list[Any], weights: list[float], ranks: dict[Any, int] | None) -> Any:
+def winner(labels: list[Any], weights: list[float], ranks: dict[Any, int] | None = None) -> Any:
     """The label with most weight. A tie goes to the lowest rank, or without ranks the nearest."""
     if labels.count(labels[0]) == len(labels):
         return labels[0]
@@ -51,7 +52,11 @@ def shares(labels: list[Any], weights: list[float], classes: Iterable[Any]) -> l
 
 
 def weighted_mean(targets: list[float], weights: list[float]) -> float:
-    mean = add_up([target * weight for target, weight in zip(targets, weights)]) / add_up(weights)
+    total = add_up([target * weight for target, weight in zip(targets, weights)])
+    power = math.frexp(max(weights))[1] - 1 if abs(total) < 1e-30 else 0
+    if power < 0:  # The products may have underflowed. A power of two changes no other bit.
+        return weighted_mean(targets, [math.ldexp(weight, -power) for weight in weights])
+    mean = total / add_up(weights)
     if not math.isfinite(mean):
         raise ValueError("the mean of the targets overflows a 64-bit float; rescale them")
     return mean
