@@ -46,7 +46,9 @@ _HOMES = {
     "leave_one_out": "evaluation",
     "oracle": "oracle",
     "plot_regions": "learn",
+    "plot_errors": "learn",
     "read_table": "tables",
+    "shrink": "embed",
 }
 
 

@@ -69,19 +69,22 @@ def not_text(name: str, line: int, encoding: str) -> InputError:
     return InputError(cause, *others, file=name, line=line)
 
 
-def replace_file(path: str, text: str) -> None:
-    """Write a file whole or not at all."""
+def replace_file(path: Any, content: str | bytes) -> None:
+    """Write a file whole or not at all. Text is written as UTF-8."""
+    raw = content.encode() if isinstance(content, str) else content
     if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be swapped.
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(text)
+        with open(path, "wb") as file:
+            file.write(raw)
         return
-    target = os.path.realpath(path)
+    target = os.path.realpath(os.fsdecode(path))
     draft = f"{target}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(draft, "x", encoding="utf-8", newline="\n") as file:
+        with open(draft, "xb") as file:
             if os.path.exists(target):
                 os.chmod(draft, os.stat(target).st_mode)
-            file.write(text)
+            file.write(raw)
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave the new name on an empty file.
         os.replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
