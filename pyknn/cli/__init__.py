@@ -23,6 +23,7 @@ COMMANDS = (
     ("export", ".export", "write a model as one standalone Python file"),
     ("cases", ".check", "write test cases for another kNN, as JSON Lines"),
     ("check", ".check", "judge another kNN's answers to test cases"),
+    ("grade", ".grade", "audit the classify0 in each of some files"),
 )
 
 

@@ -103,6 +103,13 @@ def fit(args: Namespace, table: Table, k: int, scale: str | None) -> Model:
         return model.fit(table.rows, table.labels)
 
 
+def fit_model(args: Namespace, table: Table) -> Model:
+    """The model that `classify` and `export` use. Says what it chose by itself."""
+    model = fit(args, table, args.k, scale_of(args))
+    warn_of_dominance(args, table, bool(scale_of(args)))
+    return model
+
+
 def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
     """Name a column whose range is so wide that the others hardly count."""
     found = None if scaled or args.metric == "hamming" else dominant_column(table.rows)
@@ -163,8 +170,24 @@ def place_in(source: Source, row: int | None, column: int | None) -> dict[str, A
     return {noun: at for noun, at in place.items() if at is not None}
 
 
+def check_outputs(args: Namespace, *paths: str | None) -> None:
+    """Refuse to write over a table that is read, or to one file twice. None is no output."""
+    inputs = {"the test file": getattr(args, "test", None), "the training file": args.train}
+    taken = {identity(0 if path == "-" else path): kind for kind, path in inputs.items() if path}
+    for path in filter(None, paths):
+        file = identity(path)
+        if file and file in taken:
+            raise ValueError(f"{path} is {taken[file]}; write to another")
+        taken[file] = "given for two outputs"
+
+
+def identity(path: str | int) -> object:
+    """What all the names of one file have in common. None for a pipe or a device."""
+    if os.path.isfile(path):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return None if isinstance(path, int) or os.path.exists(path) else os.path.realpath(path)
+
+
 def check_output(path: str | None, args: Namespace) -> None:
-    """Refuse to write over the training file."""
-    paths = (path or "", args.train or "")
-    if all(map(os.path.isfile, paths)) and os.path.samefile(*paths):
-        raise ValueError(f"{path} is the training file; write to another")
+    check_outputs(args, path)
