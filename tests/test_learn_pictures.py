@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import pyknn
 from pyknn import KNeighborsClassifier, createDataSet, explain, plot_regions
-from pyknn.learn import canvas
+from pyknn.learn import canvas, plot_errors
 from pyknn.learn.pictures import MAX_CLASSES, outlines
 
 GROUP, LABELS = createDataSet()
@@ -259,7 +259,7 @@ def test_an_unfitted_model_stays_unfitted():
     model = KNeighborsClassifier(3)
     picture = plot_regions(model, iter(GROUP), iter(LABELS))
     assert vars(model) == vars(KNeighborsClassifier(3))
-    assert picture._repr_svg_() == picture.svg() and ".svg()" in repr(picture)
+    assert picture._repr_svg_() == picture.svg() and ".save(" in repr(picture)
     assert picture.svg() == plot_regions(model.fit(GROUP, LABELS), GROUP, LABELS).svg()
 
 
@@ -343,3 +343,48 @@ def test_regions_of_many_rows_show_a_sample():
 def test_regions_refuse(model, rows, labels, error, message):
     with pytest.raises(error, match=message):
         plot_regions(model, rows, labels)
+
+
+# Error against k
+
+
+def test_errors_stand_at_their_ticks_and_the_lowest_are_ringed():
+    errors = {5: 1, 1: 2, 3: 1, 2: 3}
+    picture = plot_errors(errors).svg()
+    plot = Plot(picture)
+    for (_, pixel), point in zip(plot.marks(), sorted(errors.items())):
+        assert pixel == pytest.approx(plot.pixel(point), abs=0.2)
+    assert plot.circles() == [pytest.approx([*plot.pixel((k, 1)), 8], abs=0.2) for k in (3, 5)]
+    assert [[value for value, _ in axis] for axis in plot.ticks] == [[1, 2, 3, 4, 5], [0, 1, 2, 3]]
+    assert {"errors", "lowest 1 at k = 3, 5"} <= set(texts(picture))
+
+
+def test_several_curves_are_named():
+    picture = plot_errors({"<a>": {1: 0.5, 3: 0.25}, "b": {1: 0.0, 3: 0.0}}, lang="zh").svg()
+    assert [c for c, _ in Plot(picture).marks()] == [canvas.COLOURS[i] for i in (0, 0, 1, 1)]
+    said = {"误差", "<a>：k = 3 时最低，为 0.25", "b：k = 1、3 时最低，为 0"}
+    assert said <= set(texts(picture))
+
+
+@pytest.mark.parametrize(
+    "errors, error, message",
+    [
+        ([1, 2], TypeError, "give a dict"),
+        ({}, ValueError, "empty"),
+        ({"a": {}}, ValueError, "empty"),
+        ({0: 1}, ValueError, "k is 0"),
+        ({"a": 1}, TypeError, "k is 'a'"),
+        ({1: math.inf}, ValueError, "at k = 1 is inf"),
+        ({1: 2, 3: {1: 2}}, TypeError, "at k = 3"),
+        (dict.fromkeys(range(51), {1: 1}), ValueError, "51 curves"),
+    ],
+)
+def test_errors_refuse(errors, error, message):
+    with pytest.raises(error, match=message):
+        plot_errors(errors)
+
+
+def test_a_picture_is_saved_as_utf8(tmp_path):
+    picture = plot_errors({1: 0}, lang="zh")
+    picture.save(tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").read_bytes() == picture.svg().encode()

@@ -4,6 +4,6 @@ Start at api.py. trace.py lists the steps in the words of wording.py, and page.p
 into HTML. pictures.py draws on canvas.py.
 """
 
-from .api import explain, plot_regions
+from .api import explain, plot_errors, plot_regions
 
-__all__ = ["explain", "plot_regions"]
+__all__ = ["explain", "plot_errors", "plot_regions"]

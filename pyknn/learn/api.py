@@ -1,19 +1,21 @@
-"""`explain` and `plot_regions`: the only code here that reads the caller's data and models."""
+"""`explain` and the plots: the only code here that reads the caller's data and models."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 from operator import length_hint
 from typing import Any
 
 from ..core import inputs
 from ..core.columns import dominant_column
 from ..estimators import KNeighborsClassifier
-from ..textbook import as_list, check_inputs, check_labels
+from ..textbook import as_list, check_inputs, check_k, check_labels, check_number
 from . import page
 from .canvas import Picture, Point
-from .pictures import NeighbourPlot, draw_regions
+from .pictures import MAX_CLASSES, NeighbourPlot, draw_errors, draw_regions
 from .trace import Run, Section, Trace, as_text
 from .wording import Wording, shorten
 
@@ -95,6 +97,35 @@ def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any =
     classes = [*labels, *as_list(model.classes_, "the classes")]
     words = Wording(lang, classes, check_columns(columns, 2) or names, 2)
     return Picture(draw_regions(predict, points, labels, words, settings_of(model)))
+
+
+def plot_errors(errors: Any, *, lang: str = "en") -> Picture:
+    """Draw what `leave_one_out` returns, {k: error}; or several curves, {name: {k: error}}.
+
+    >>> "lowest 2 at k = 3" in plot_errors({1: 4, 3: 2, 5: 3}).svg()
+    True
+    """
+    if not isinstance(errors, Mapping):
+        raise TypeError(f"errors is a {type(errors).__name__}; give a dict, {{k: error}}")
+    named = errors and all(isinstance(curve, Mapping) for curve in errors.values())
+    given = errors if named else {None: errors}
+    if len(given) > MAX_CLASSES:
+        raise ValueError(f"there are {len(given):,} curves; draw at most {MAX_CLASSES}")
+    curves = {name: check_curve(curve) for name, curve in given.items()}
+    return Picture(draw_errors(curves, Wording(lang, list(curves), None, 0)))
+
+
+def check_curve(curve: Mapping[Any, Any]) -> dict[int, Any]:
+    """The errors in order of k."""
+    if not curve:
+        raise ValueError("errors is empty; give the error for at least one k")
+    for k, error in curve.items():
+        try:
+            check_number(error)
+        except (TypeError, ValueError):
+            fault = ValueError if isinstance(error, Real) else TypeError
+            raise fault(f"the error at k = {k} is {shorten(error)}; give a finite number") from None
+    return dict(sorted((check_k(k, math.inf), error) for k, error in curve.items()))
 
 
 def settings_of(model: Any) -> list[str]:

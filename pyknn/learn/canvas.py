@@ -8,7 +8,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from html import escape
+from typing import Any
 
+from ..files import replace_file
 from ..text import width_of
 from .wording import wrap
 
@@ -40,10 +42,14 @@ class Picture:
         """Return the text of an SVG file."""
         return self._markup
 
+    def save(self, path: Any) -> None:
+        """Write an SVG file."""
+        replace_file(path, self._markup)
+
     _repr_svg_ = svg
 
     def __repr__(self) -> str:
-        return "<a picture: Jupyter shows it, and .svg() is the text to save as a file>"
+        return "<a picture: Jupyter shows it, and .save('name.svg') writes it>"
 
 
 def element(tag: str, content: str = "", /, **attributes: object) -> str:
@@ -86,20 +92,31 @@ def spans_around(points: list[Point], same_scale: bool) -> list[Span]:
     return [((low + high - length) / 2, length) for (low, high), length in zip(ends, lengths)]
 
 
-def ticks(start: float, length: float) -> list[tuple[float, str]]:
+def ticks(start: float, length: float, whole: bool) -> list[tuple[float, str]]:
     """A few round values in a span, each as (its share of the way along, its text)."""
     power = 10.0 ** math.floor(math.log10(length / 8))
     step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= length / 8)
+    step = max(step, 1) if whole else step
     counts = range(math.ceil(start / step), math.floor((start + length) / step) + 1)
     return [((n * step - start) / length, f"{n * step:.14g}") for n in counts]
 
 
 class Panel:
-    """A plotting area, whose pixels count from its top left. Add markup to `parts` to draw."""
+    """A plotting area, whose pixels count from its top left. Add markup to `parts` to draw.
 
-    def __init__(self, spans: list[Span], size: tuple[int, int], axes: list[str]) -> None:
+    `whole` says for each axis whether its ticks must be whole numbers.
+    """
+
+    def __init__(
+        self,
+        spans: list[Span],
+        size: tuple[int, int],
+        axes: list[str],
+        whole: tuple[bool, bool] = (False, False),
+    ) -> None:
         (self.x, self.y), (self.width, self.height), self.axes = spans, size, axes
-        self.y_ticks = ticks(*self.y) if len(axes) == 2 else []
+        self.x_ticks = ticks(*self.x, whole[0])
+        self.y_ticks = ticks(*self.y, whole[1]) if len(axes) == 2 else []
         self.left = 30 + 7 * max((len(number) for _, number in self.y_ticks), default=0)
         self.parts: list[str] = []
 
@@ -125,7 +142,7 @@ class Panel:
 
     def draw_axes(self) -> Iterator[str]:
         free_from = -math.inf
-        for share, number in ticks(*self.x):
+        for share, number in self.x_ticks:
             x, half = share * self.width, 4 * len(number)
             yield line((x, 0), (x, self.height + 4), stroke=GRID)
             if free_from <= x - half and x + half <= self.width + MARGIN:  # The number fits.

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from . import canvas
 from .canvas import INK, MUTED, Card, Panel, Point, element, marker, spans_around, text
 from .trace import Run, answer
-from .wording import Wording
+from .wording import Wording, listing
 
 Node = tuple[int, int]
 Edge = tuple[Node, Node]
@@ -151,6 +151,31 @@ def target(centre: Point) -> str:
     ring, arms = "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3"
     path = f"M{centre[0]:.1f} {centre[1]:.1f}{ring}{arms}"
     return element("path", d=path, fill="none", stroke=INK, stroke_width=1.5)
+
+
+def draw_errors(curves: dict[Any, dict[int, float]], words: Wording) -> str:
+    """A line for each curve of error against k, with a ring round its lowest points."""
+    points = [point for curve in curves.values() for point in curve.items()]
+    counted = all(isinstance(error, Integral) for _, error in points)
+    axes = ["k", words.say("errors" if counted else "error")]
+    spans = spans_around([*points, (points[0][0], 0)], False)  # From 0, or noise would look large.
+    panel, entries = Panel(spans, (360, 260), axes, (True, counted)), []
+    for style, (name, curve) in enumerate(curves.items()):
+        path = " ".join("{:.1f} {:.1f}".format(*panel.pixel(point)) for point in curve.items())
+        looks = {"fill": "none", "stroke": canvas.colour_of(style), "stroke_width": 1.5}
+        panel.parts.append(element("path", d=f"M{path}", **looks))
+        panel.scatter((style, point) for point in curve.items())
+        least = min(curve.values())
+        best = [k for k in curve if curve[k] == least]
+        for x, y in (panel.pixel((k, least)) for k in best):
+            panel.parts.append(element("circle", cx=x, cy=y, r=8, **looks))
+        error, ks = f"{float(least):.6g}", listing(map(str, best), 12, words.say("comma"))
+        lowest = words.say("lowest", error=error, ks=ks)
+        named = words.say("named", name=words.labels[name], what=lowest)
+        entries.append((marker(style, (0, 0)), lowest if name is None else named))
+    card = Card(words.say("error against k"), [], [panel])
+    card.legend(entries)
+    return card.finish([], words.say("lang"))
 
 
 def draw_regions(

@@ -131,6 +131,12 @@ WORDS = {
         "Both axes have the same scale, as in the distance, so {column} barely shows.",
         "两轴比例相同（距离就是这样算的），所以几乎看不出 {column} 的变化。",
     ),
+    "error against k": ("Error against k", "误差随 k 的变化"),
+    "errors": ("errors", "错误数"),
+    "error": ("error", "误差"),
+    "lowest": ("lowest {error} at k = {ks}", "k = {ks} 时最低，为 {error}"),
+    "named": ("{name}: {what}", "{name}：{what}"),
+    "comma": (", ", "、"),
     "regions": ("Decision regions", "决策区域"),
     "shading": (
         "A new point gets the label of the area that it falls in.",
@@ -180,14 +186,14 @@ def shorten(value: object, width: int = NAME_WIDTH) -> str:
     return f"{head}...{tail}"
 
 
-def listing(items: Iterable[str], width: int = 70) -> str:
+def listing(items: Iterable[str], width: int = 70, comma: str = ", ") -> str:
     """As many items as fit, with commas: "a, b, ..."."""
     shown: list[str] = []
     for item in items:
-        if shown and width_of(", ".join([*shown, item, "..."])) > width:
-            return ", ".join([*shown, "..."])
+        if shown and width_of(comma.join([*shown, item, "..."])) > width:
+            return comma.join([*shown, "..."])
         shown.append(item)
-    return ", ".join(shown)
+    return comma.join(shown)
 
 
 def wrap(text: str, width: float) -> list[str]:
