@@ -10,6 +10,7 @@ __all__ = [
     "KNeighborsClassifier",
     "KNeighborsRegressor",
     "NearestNeighbors",
+    "Store",
     "autoNorm",
     "classify0",
     "createDataSet",
@@ -18,9 +19,11 @@ __all__ = [
     "file2matrix",
     "img2vector",
     "leave_one_out",
+    "load",
     "oracle",
     "plot_regions",
     "read_table",
+    "save",
 ]
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than a small model's first answer.
@@ -31,12 +34,15 @@ if TYPE_CHECKING:
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
     from .evaluation import leave_one_out
     from .learn import explain, plot_regions
+    from .saving import load, save
+    from .store import Store
     from .tables import file2matrix, img2vector, read_table
 
 _HOMES = {
     "KNeighborsClassifier": "estimators",
     "KNeighborsRegressor": "estimators",
     "NearestNeighbors": "estimators",
+    "Store": "store",
     "autoNorm": "book",
     "classify0": "book",
     "explain": "learn",
@@ -44,10 +50,12 @@ _HOMES = {
     "file2matrix": "tables",
     "img2vector": "tables",
     "leave_one_out": "evaluation",
+    "load": "saving",
     "oracle": "oracle",
     "plot_regions": "learn",
     "plot_errors": "learn",
     "read_table": "tables",
+    "save": "saving",
     "shrink": "embed",
 }
 

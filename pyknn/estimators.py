@@ -8,14 +8,14 @@ from __future__ import annotations
 import math
 from itertools import chain
 
-from .core import inputs, voting
+from .core import inputs, storage, voting
 from .core.dataset import SETTINGS, Dataset
 from .search.index import check_radius
-from .textbook import check_k, check_number
+from .textbook import as_list, check_k, check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
     from typing import Any, TypeVar
 
     from .core.metrics import Row
@@ -41,7 +41,6 @@ class Neighbors:
         self.check_params()
         rows, names = inputs.table_of(X)
         empty = Dataset(self._settings(), names, inputs.is_array(X) or inputs.is_array(y))
-        rows = inputs.float_rows(rows, "row", 0, names)
         self._dataset = empty.extended(rows, lambda count: self._read_labels(y, count))
         return self
 
@@ -54,13 +53,18 @@ class Neighbors:
         if dataset is None:
             return self.fit(X, y)
         self.check_params()
-        shape = dataset.width, dataset.names
-        rows: Iterable[Row] = list(inputs.float_rows(inputs.rows_of(X, *shape), "row", *shape))
-        labels = self._read_labels(y, sum(1 for _ in rows))
-        if dataset.settings != self._settings():  # `set_params` has changed how rows are searched.
-            rows, labels = chain(dataset.rows(), rows), dataset.labels[: dataset.count] + labels
+        rows = inputs.rows_of(X, dataset.width, dataset.names)
+        known: list[Any] = []
+        try:
+            has_changed = dataset.settings != self._settings()  # By `set_params`.
+        except ValueError:  # Two arrays in `metric_params` do not compare.
+            has_changed = True
+        if has_changed:
+            rows, known = chain(dataset.decoded_rows(), rows), dataset.labels[: dataset.count]
             dataset = Dataset(self._settings(), dataset.names, dataset.arrays)
-        self._dataset = dataset.extended(rows, lambda _: labels)
+        self._dataset = dataset.extended(
+            rows, lambda count: known + self._read_labels(y, count - len(known))
+        )
         return self
 
     def kneighbors(
@@ -137,8 +141,12 @@ class Neighbors:
 
     def _settings(self) -> dict[str, Any]:
         """The parameters that take effect at a fit."""
-        values = ((name, getattr(self, name)) for name in SETTINGS)
-        return {name: value.copy() if type(value) is dict else value for name, value in values}
+        settings = {name: inputs.plain(getattr(self, name)) for name in SETTINGS}
+        features, params = settings["categorical_features"], settings["metric_params"]
+        if not (features is None or isinstance(features, str)):
+            features = list(map(inputs.plain, as_list(features, "categorical_features")))
+        params = params.copy() if isinstance(params, dict) else params
+        return {**settings, "categorical_features": features, "metric_params": params}
 
     def _read_labels(self, y: Any, count: int) -> list[Any]:
         return []
@@ -204,18 +212,14 @@ class Neighbors:
         return request
 
     def __getstate__(self) -> dict[str, Any]:
-        from .core.storage import state_of
-
         params = {name: value for name, value in vars(self).items() if name != "_dataset"}
-        return state_of(params, self._dataset)
+        return storage.state_of(params, self._dataset)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        from .core.storage import restore
-
-        params, dataset = restore(state)
+    def __setstate__(self, state: dict[str, Any], lazy: bool = False) -> None:
+        params, dataset = storage.restore(state, lazy)
         # A stored model may be older than some parameters.
         for kind in reversed(type(self).__mro__[:-1]):
-            vars(self).update(getattr(kind.__init__, "__kwdefaults__", None) or {})  # type: ignore[misc]
+            vars(self).update(getattr(vars(kind).get("__init__"), "__kwdefaults__", None) or {})
         vars(self).update(params, _dataset=dataset)
 
 
@@ -237,6 +241,8 @@ class NearestNeighbors(Neighbors):
         metric: Any = "minkowski",
         p: float = 2,
         scale: str | None = None,
+        categorical_features: Any = None,
+        impute: str | None = None,
         metric_params: dict[str, Any] | None = None,
         leaf_size: int = 30,
         n_jobs: int | None = None,
@@ -252,6 +258,7 @@ class Predictor(Neighbors):
     """What the classifier and the regressor share: each neighbour has a label and a weight."""
 
     weights: Any
+    include_ties: bool
 
     def __init__(
         self,
@@ -262,6 +269,9 @@ class Predictor(Neighbors):
         metric: Any = "minkowski",
         p: float = 2,
         scale: str | None = None,
+        include_ties: bool = False,
+        categorical_features: Any = None,
+        impute: str | None = None,
         metric_params: dict[str, Any] | None = None,
         leaf_size: int = 30,
         n_jobs: int | None = None,
@@ -271,6 +281,8 @@ class Predictor(Neighbors):
     def check_params(self) -> None:
         super().check_params()
         self.weigher()
+        if self.include_ties not in (True, False):
+            raise ValueError(f"include_ties is {self.include_ties!r}; use True or False")
 
     def combiner(self) -> Combine:
         """The function from the neighbours' labels and weights to a prediction."""
@@ -295,14 +307,23 @@ class Predictor(Neighbors):
         dataset, k, weigh = self.dataset_, self.n_neighbors, self.weigher()
         if type(k) is not int or not 0 < k < dataset.count:
             k = check_k(k, dataset.count - (X is None))
-        labels = dataset.labels
+        labels, ties = dataset.labels, self.include_ties
 
         def answer(index: Index, query: Row, keep: Keep) -> Any:
-            pairs = index.nearest(query, k, keep, weigh is not None)
-            weights = weigh([distance for distance, _ in pairs]) if weigh else [1.0] * k
+            pairs = index.nearest(query, k, keep, weigh is not None, ties)
+            weights = weigh([distance for distance, _ in pairs]) if weigh else [1.0] * len(pairs)
             return combine([labels[i] for _, i in pairs], weights)
 
-        return dataset.query_each(X, answer)
+        if not ties or X is None:
+            return dataset.query_each(X, answer)
+        known: dict[Row, Any] = {}  # A query may have a mass of voters, and come many times.
+
+        def answer_once(index: Index, query: Row, keep: Keep) -> Any:
+            if query not in known:
+                known[query] = answer(index, query, keep)
+            return known[query][:] if type(known[query]) is list else known[query]
+
+        return dataset.query_each(X, answer_once)
 
     def _read_labels(self, y: Any, count: int) -> list[Any]:
         if y is None:
@@ -338,6 +359,9 @@ class KNeighborsClassifier(Predictor):
         p: float = 2,
         scale: str | None = None,
         tie_break: str = "nearest",
+        include_ties: bool = False,
+        categorical_features: Any = None,
+        impute: str | None = None,
         metric_params: dict[str, Any] | None = None,
         leaf_size: int = 30,
         n_jobs: int | None = None,

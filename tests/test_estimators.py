@@ -244,6 +244,13 @@ def test_lists_give_lists_and_arrays_give_arrays():
     assert distances.shape == (5,) and distances[1].tolist() == [1, 1]
 
 
+def test_a_callable_gets_its_arguments_as_they_are():
+    model = NearestNeighbors(1, metric=lambda a, b, w: w.dot(np.abs(np.subtract(a, b))))
+    for weights, distance in [([1, 2], 3), ([5, 2], 7)]:
+        model.set_params(metric_params={"w": np.array(weights)}).partial_fit([[1, 1]])
+        assert model.kneighbors([[0, 0]])[0] == [[distance]]
+
+
 def test_callables():
     def gaussian(distances):
         return np.exp(-np.square(distances))
@@ -342,8 +349,8 @@ def test_models_stored_in_format_1_still_open():
 
 
 def test_a_newer_format_is_refused():
-    with pytest.raises(ValueError, match="format 2.*upgrade pyknn"):
-        NearestNeighbors().__setstate__({"format": 2})
+    with pytest.raises(ValueError, match="format 3.*upgrade pyknn"):
+        NearestNeighbors().__setstate__({"format": 3})
 
 
 def test_threads_share_a_model_even_while_it_rebuilds():

@@ -133,12 +133,12 @@ print(events[-1], [module for module in loaded if "site-packages" in repr(module
 
 LAYERS = [
     "errors textbook",
-    "text files core.inputs core.metrics core.voting core.columns",
-    "search book",
+    "text files core.inputs core.metrics core.voting",
+    "search book core.columns",
     "core.dataset",
     "core.storage",
-    "estimators",
-    "evaluation",
+    "estimators store",
+    "evaluation saving",
     "learn oracle embed tables",
     "cli",
     "__main__",

@@ -13,14 +13,15 @@ from math import hypot
 from operator import eq
 
 from ..errors import InputError, InputTypeError, located
-from ..textbook import as_list, check_labels, check_number, check_row
+from ..textbook import as_list, check_labels, check_number, check_row, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any, Optional
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any, Optional, TypeVar
 
     Names = Optional[list[Any]]
+    Values = TypeVar("Values")
 
 PLAIN_ROWS = frozenset((list, tuple))
 FLOAT, PLAIN_NUMBERS = frozenset((float,)), frozenset((float, int))
@@ -28,24 +29,27 @@ PLAIN_LABELS = frozenset((str, int, float, bool))
 EXACT_INTEGERS = 9e15  # A little under 2**53, up to which a float holds every integer.
 
 
-def float_rows(
-    rows: Iterable[Any], noun: str, width: int = 0, names: Names = None
-) -> Iterator[tuple[float, ...]]:
-    """Yield each row as checked floats. A width of 0 allows that of the first row."""
+def read_each(rows: Iterable[Any], read: Callable[[Any], Values]) -> Iterator[Values]:
+    """Yield read(row) for each row, naming the row in any error."""
     i = -1
     for i, row in enumerate(rows):
         try:
-            values = float_row(row, width, names)
+            values = read(row)
         except (TypeError, ValueError) as error:
-            raise located(error, **{noun: i}) from None
-        width = len(values)
+            raise located(error, row=i) from None
         yield values
     if i < 0:
         raise InputError("X has no rows; give at least one")
 
 
+def float_rows(
+    rows: Iterable[Any], noun: str, width: int = 0, names: Names = None
+) -> Iterator[tuple[float, ...]]:
+    return read_each(rows, lambda row: float_row(row, width, names))
+
+
 def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
-    """One row as checked floats, in the order of `names`."""
+    """One row as checked floats, in the order of `names`. A width of 0 allows any."""
     if type(row) not in PLAIN_ROWS:
         row = plain_row(row, names)
     if len(row) == width > 0:
@@ -60,12 +64,25 @@ def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
         try:
             numbers.append(check_number(value))
         except (TypeError, ValueError) as error:
-            raise located(error, column=len(numbers)) from None
+            refusal = located(error, column=len(numbers))
+            if isinstance(value, str):
+                refusal.options = (("categorical_features", "auto"),)
+            elif is_missing(value):
+                refusal.options = (("impute", "median"),)
+            raise refusal from None
     if not numbers:
         raise InputError("is empty; give it at least one column")
     if width not in (0, len(numbers)):
         raise InputError(f"has {len(numbers)} columns; give it {width}, like the data")
     return tuple(numbers)
+
+
+def is_missing(value: Any) -> bool:
+    """True for None, NaN, and pandas's NA, which is neither equal nor unequal to itself."""
+    try:
+        return value is None or bool(value != value)
+    except (TypeError, ValueError):
+        return not hasattr(value, "__len__")
 
 
 def plain_row(row: Any, names: Names) -> list[Any]:
@@ -242,8 +259,9 @@ def numpy() -> Any:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar, such as a grid search's k, as a Python one: it opens without NumPy."""
-    return value.item() if is_array(value) and getattr(value, "ndim", 1) == 0 else value
+    """A NumPy number or string, such as a grid search's k, as Python's own."""
+    is_scalar = is_array(value) and getattr(value, "ndim", 1) == 0
+    return value.item() if is_scalar and kind_of(value) not in "mM" else value
 
 
 def label_array(labels: list[Any], classes: Iterable[Any]) -> Any:

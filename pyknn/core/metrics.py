@@ -69,6 +69,60 @@ def unit(row: Row) -> list[float]:
     return [x / length for x in row]
 
 
+def haversine(a: Row, b: Row) -> float:
+    """The angle between two points of the unit sphere: 2 * atan2(|a - b|, |a + b|)"""
+    y, x = euclidean(a, b), euclidean(a, [-value for value in b])
+    for _ in range(4):  # Each turn halves the angle, until a short series is enough.
+        x += math.sqrt(x * x + y * y)
+    tangent, series = y / x, 0.0
+    for n in range(17, 0, -2):
+        series = 1 / n - tangent * tangent * series
+    return 32 * tangent * series
+
+
+def great_circle_km(a: Row, b: Row) -> float:
+    """On a sphere with the Earth's mean radius, 6371.0088 km."""
+    return haversine(a, b) * (63710088 / 10000)  # Not every runtime reads decimals exactly.
+
+
+def from_radians(row: Row) -> list[float]:
+    return on_sphere(row, math.pi / 2, "radians")
+
+
+def from_degrees(row: Row) -> list[float]:
+    return on_sphere(row, 90.0, "degrees")
+
+
+def on_sphere(row: Row, right_angle: float, units: str) -> list[float]:
+    """[latitude, longitude] as a point of the unit sphere."""
+    advice = "; give [latitude, longitude] in " + units
+    if len(row) != 2:
+        raise ValueError("has " + str(len(row)) + " columns" + advice)
+    # A float32 rounds a right angle up. Longitudes may run from -180 or from 0.
+    for name, angle, most in ("latitude", row[0], 1), ("longitude", row[1], 4):
+        if abs(angle) > most * right_angle * (1 + 1 / 2**24):
+            raise ValueError(
+                "has the " + name + " " + str(angle) + ", which is out of range" + advice
+            )
+    (z, radius), (y, x) = (
+        sine_and_cosine(row[0] / right_angle),
+        sine_and_cosine(row[1] / right_angle),
+    )
+    return [radius * x, radius * y, z]
+
+
+def sine_and_cosine(right_angles: float) -> tuple[float, float]:
+    """By Taylor's series, because the last bits of `math.sin` differ between platforms."""
+    turns = math.floor(right_angles + 0.5)
+    angle = (right_angles - turns) * (math.pi / 2)
+    square, sin, cos = angle * angle, 1.0, 1.0
+    for n in (16, 14, 12, 10, 8, 6, 4, 2):
+        sin = 1 - sin * square / (n * (n + 1))
+        cos = 1 - cos * square / (n * (n - 1))
+    cycle = sin * angle, cos, -sin * angle, -cos
+    return cycle[turns % 4], cycle[(turns + 1) % 4]
+
+
 def range_fault(distance: float, underflow: float, query: Row, row: Row) -> tuple[str, int] | None:
     """(cause, the column with the widest gap) if the distance has overflowed or underflowed."""
     if underflow <= distance < float("inf"):
@@ -87,6 +141,8 @@ class Metric:
     to_approximate   the approximate distance that stands for a reference distance
     on_integers      from approximate to reference distance, if both rows hold only integers
     prepare          what is done to every row and query before it is measured
+    unprepared       `approximate`, to within UNPREPARED_ERROR, from a row that is not prepared
+    has_units        whether rows must come in its own units, so that scaling is refused
     underflow        a reference distance below this has lost digits, unless the rows are equal
     roundoff         the relative margin for each column; 0 if `approximate` is what decides
     tree             whether a k-d tree serves it: no gap in one column exceeds the distance
@@ -102,6 +158,8 @@ class Metric:
         to_approximate: Callable[[float], float] = float,
         on_integers: Callable[[float], float] | None = None,
         prepare: Callable[[Row], Row] | None = None,
+        unprepared: Distance | None = None,
+        has_units: bool = False,
         underflow: float = 0.0,
         roundoff: float = 2.0**-50,
         tree: bool = True,
@@ -112,6 +170,7 @@ class Metric:
         self.distance, self.approximate = distance, approximate or distance
         self.to_approximate, self.on_integers = to_approximate, on_integers
         self.prepare, self.underflow, self.roundoff = prepare, underflow, roundoff
+        self.unprepared, self.has_units = unprepared or self.approximate, has_units
         self.tree, self.grid = tree, grid
 
     def margins(self, width: int) -> tuple[float, float]:
@@ -127,6 +186,41 @@ class Metric:
         return 1 + (width + 4) * self.roundoff, (width + 4) * self.to_approximate(self.underflow)
 
 
+def chord_to(query: Row, row: Row) -> float:
+    """The distance from a unit query to unit(row), by the law of cosines where that is safe:
+    the square is then off by less than 1e-15 * (width + 4) * (1 + length)**2 / length."""
+    row = tuple(row)
+    length, gap = math.hypot(*row), math.dist(query, row)
+    if not (len(row) + 4) * (1 + length) * (1 + length) < 1e8 * length:
+        return math.dist(query, unit(row))
+    return math.sqrt(abs(gap * gap - (length - 1) * (length - 1)) / length)
+
+
+def spherical_metric(
+    distance: Distance, prepare: Callable[[Row], Row], to_radians: float, radius: float
+) -> Metric:
+    """Search goes by the chord, which grows with the arc. Far round the sphere a small error in a
+    point's length moves the arc more than the chord, so the margin is wider than usual."""
+
+    def chord(query: Row, row: Row) -> float:
+        north, east = row[0] * to_radians, row[1] * to_radians
+        flat = math.cos(north)
+        return math.dist(query, (flat * math.cos(east), flat * math.sin(east), math.sin(north)))
+
+    return Metric(
+        distance.__name__,
+        distance,
+        approximate=math.dist,
+        to_approximate=lambda arc: 2 * math.sin(min(arc / radius, math.pi) / 2),
+        prepare=prepare,
+        unprepared=chord,
+        has_units=True,
+        underflow=radius * 2.0**-510,
+        roundoff=2.0**-46,
+    )
+
+
+UNPREPARED_ERROR = 1e-3
 METRICS = {
     metric.name: metric
     for metric in (
@@ -161,9 +255,12 @@ METRICS = {
             approximate=math.dist,
             to_approximate=lambda distance: math.sqrt(2 * distance),
             prepare=unit,
+            unprepared=chord_to,
             underflow=2.0**-1023,
             grid="ball",
         ),
+        spherical_metric(haversine, from_radians, 1.0, 1.0),
+        spherical_metric(great_circle_km, from_degrees, math.pi / 180, 6371.0088),
     )
 }
 NAMES = ("minkowski", *METRICS)

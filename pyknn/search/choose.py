@@ -46,8 +46,7 @@ def build(index: Index, run: range) -> Part:
     elif algorithm == "auto" and metric.tree and (not metric.grid or index.width <= FEW_COLUMNS):
         algorithm = "kd_tree"
     if algorithm == "brute":
-        part = Part(index.width)
-        part.root = part.add_leaf(rows, indices)
+        part = scan(index, indices)
     elif algorithm == "kd_tree":
         part = kd_tree(rows, indices)
     elif is_small or not metric.tree:
@@ -62,9 +61,7 @@ def without_copies(rows: list[Row], run: range) -> tuple[Sequence[int], dict[int
     """The indices that a part holds, and its `copies`."""
     # Equal rows are equally far from any point, and few others are from such an odd one.
     point = tuple(map(math.sin, range(1, len(rows[0]) + 1)))
-    # A stride could miss the rows that recur at regular steps; the golden ratio has no period.
-    picks = (run[int(j * GOLDEN * len(run)) % len(run)] for j in range(len(run) // 8))
-    sample = Counter([math.dist(point, rows[i]) for i in picks])
+    sample = Counter([math.dist(point, rows[i]) for i in scattered(run, len(run) // 8)])
     masses = {key for key, count in sample.items() if count > FEW_COPIES // 4}
     if not masses:
         return run, {}
@@ -75,6 +72,17 @@ def without_copies(rows: list[Row], run: range) -> tuple[Sequence[int], dict[int
     copies = {rest[0]: rest for group in groups.values() if (rest := group[FEW_COPIES:])}
     hidden = {i for rest in copies.values() for i in rest[1:]}
     return [i for i in run if i not in hidden], copies
+
+
+def scattered(items: Sequence[int], count: int) -> list[int]:
+    """A sample by the golden ratio, since a stride could miss what recurs at regular steps."""
+    return [items[int(j * GOLDEN * len(items)) % len(items)] for j in range(count)]
+
+
+def scan(index: Index, indices: Sequence[int]) -> Part:
+    part = Part(index.width)
+    part.root = part.add_leaf(index.rows, indices)
+    return part
 
 
 def kd_tree(rows: list[Row], indices: Sequence[int]) -> Part:
@@ -117,7 +125,7 @@ def cheapest(index: Index, indices: Sequence[int]) -> Part:
         note: Any = measured.append
         for probe in probes:
             measured.clear()
-            found = index.shortlist(probe, PROBE_K, lambda i: not note(i), parts=[part])
+            found = index.of_part(part).shortlist(probe, PROBE_K, lambda i: not note(i))
             # Where approximate distances decide, ties are settled by index without measuring them.
             counts.append(len(measured) - (len(found) if index.metric.roundoff else PROBE_K))
         return counts

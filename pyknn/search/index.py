@@ -8,18 +8,18 @@ leaves: "brute" has a single leaf of all rows, "kd_tree" has many of a few rows,
 from __future__ import annotations
 
 from array import array
-from bisect import insort
-from itertools import chain, islice
+from bisect import bisect, insort
+from itertools import chain, islice, repeat
 from math import dist, inf
 
-from ..core.metrics import range_fault
+from ..core.metrics import UNPREPARED_ERROR, range_fault
 from ..errors import InputError
 from ..textbook import check_number
-from .choose import WIDE, build, check_algorithm
+from .choose import WIDE, build, check_algorithm, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any, Optional
 
     from ..core.metrics import Metric, Row
@@ -62,15 +62,31 @@ class Index:
         new.parts.append(build(new, range(start, new.count)))
         return new
 
-    def nearest(self, query: Row, k: int, keep: Keep = None, measured: bool = True) -> Pairs:
+    def only(self, indices: Sequence[int]) -> Index:
+        """An index that scans these rows and has no others."""
+        return self.of_part(scan(self, indices))
+
+    def of_part(self, part: Part) -> Index:
+        new = Index(self.metric)
+        new.rows, new.count, new.width, new.parts = self.rows, self.count, self.width, [part]
+        new.margins, new.all_integers = self.margins, self.all_integers
+        return new
+
+    def nearest(
+        self, query: Row, k: int, keep: Keep = None, measured: bool = True, ties: bool = False
+    ) -> Pairs:
         """(distance, index) of the k nearest rows that `keep` allows, nearest first.
 
-        Unless `measured`, the order is the same but the distances may be approximate ones.
+        Unless `measured`, the order and the ties are the same but the distances may be approximate
+        ones. With `ties`, all other rows that are exactly as near as the k-th follow it.
         """
-        pairs = self.shortlist(query, k, keep)
-        if measured or not self._is_in_order(query, pairs):
-            return self._checked(query, self._measure(query, pairs)[:k])
-        return pairs[:k]
+        pairs = self.shortlist(query, k, keep, inf, ties)
+        measured = measured or not self._is_in_order(query, pairs)
+        if measured:
+            pairs = self._measure(query, pairs)
+        if len(pairs) > k:
+            pairs = pairs[: bisect(pairs, (pairs[k - 1][0], inf)) if ties else k]
+        return self._checked(query, pairs) if measured else pairs
 
     def within(
         self, query: Row, radius: float, keep: Keep = None, measured: bool = True, k: int = 0
@@ -87,7 +103,7 @@ class Index:
         return pairs[:k]
 
     def shortlist(
-        self, query: Row, k: int, keep: Keep, limit: float = inf, parts: list[Part] | None = None
+        self, query: Row, k: int, keep: Keep, limit: float = inf, ties: bool = False
     ) -> Pairs:
         """(approximate distance, index) of the rows that may be among the k nearest, in order.
 
@@ -99,7 +115,7 @@ class Index:
         found: Pairs = []
         missing, masses = k, []
         bound = [limit, inf]  # For blocks to read: the limit, and the highest index that counts.
-        for part in parts or self.parts:
+        for part in self.parts:
             node, rows, indices, copies = part.root, part.rows, part.indices, part.copies
             if part.grid:
                 codes, error = part.grid.encode(query)
@@ -142,7 +158,7 @@ class Index:
                         insort(found, (distance, i))
                     distance, i = found[k - 1]
                     limit = distance * relative + absolute
-                    bound[0], bound[1] = limit, inf if relative > 1.0 else i
+                    bound[0], bound[1] = limit, inf if ties or relative > 1.0 else i
                     while found[-1][0] > limit:
                         found.pop()
                 node = None
@@ -156,7 +172,7 @@ class Index:
                             break
         for distance, rest in masses:
             if distance <= limit:  # Ties go by index, so only the first k copies can be neighbours.
-                found += [(distance, i) for i in islice(filter(keep, rest), k)]
+                found += [(distance, i) for i in islice(filter(keep, rest), None if ties else k)]
         if missing or masses:
             found.sort()
         return found
@@ -199,6 +215,39 @@ class Index:
                 if fault:
                     raise InputError(fault[0], row=i, column=fault[1])
         return pairs
+
+
+class Unindexed(Index):
+    """Answers a query by one pass over rows that are neither indexed nor prepared."""
+
+    def __init__(
+        self, metric: Metric, count: int, row: Callable[[int], Row], prepare: Callable[[Row], Row]
+    ) -> None:
+        super().__init__(metric)
+        self.row, self.rows = row, Prepared(lambda i: prepare(row(i)))  # type: ignore[assignment]
+        self.count, self.width, self.all_integers = count, len(self.rows[0]), False
+        self.margins = metric.margins(self.width)
+
+    def shortlist(
+        self, query: Row, k: int, keep: Keep, limit: float = inf, ties: bool = False
+    ) -> Pairs:
+        indices = list(filter(keep, range(self.count)) if keep else range(self.count))
+        distances = list(map(self.metric.unprepared, repeat(query), map(self.row, indices)))
+        (relative, absolute), error = self.margins, UNPREPARED_ERROR if self.metric.prepare else 0
+        kth = sorted(distances)[k - 1] if k <= len(distances) else inf
+        reach = min(limit, (kth + error) * relative + absolute) + error
+        near = [i for i, distance in zip(indices, distances) if distance <= reach]
+        return self.only(near).shortlist(query, k, None, limit, ties)
+
+
+class Prepared(dict[int, "Row"]):
+    """Rows that are made when they are first looked up."""
+
+    def __init__(self, make: Callable[[int], Row]) -> None:
+        self.make = make
+
+    def __missing__(self, i: int) -> Row:
+        return self.setdefault(i, self.make(i))
 
 
 def compact(rows: Iterable[Row]) -> tuple[list[Row], bool]:

@@ -1,0 +1,201 @@
+"""Categories, missing values, and rows that tie with the k-th."""
+
+import math
+import pickle
+import random
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from strategies import METRICS, problems
+
+from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, leave_one_out
+from pyknn.evaluation import held_out_predictions
+
+MIXED = {"categorical_features": "auto", "impute": "median"}
+SCALERS = {None: None, "minmax": MinMaxScaler, "standard": StandardScaler}
+CELLS = {"number": [0, 1, 2.5, -7, None, math.nan], "text": ["a", "b", "", "NA", None, math.nan]}
+
+
+@st.composite
+def tables(draw):
+    """(rows, queries, the categorical columns). Queries have unseen categories."""
+    kinds = draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=5))
+    row = st.tuples(*[st.sampled_from(CELLS[kind]) for kind in kinds]).map(list)
+    rows = draw(st.lists(row, min_size=1, max_size=12))
+    unseen = ["z" if kind == "text" else 99 for kind in kinds]
+    return (
+        rows,
+        [unseen, *draw(st.lists(row, max_size=3))],
+        np.flatnonzero([k == "text" for k in kinds]),
+    )
+
+
+def by_scikit_learn(rows, queries, categorical, scaler):
+    table, count = np.array(rows + queries, dtype=object), len(rows)
+    numbers = np.delete(table, categorical, axis=1).astype(float)
+    parts = [np.zeros((len(table), 1))]
+    if not np.isnan(numbers[:count]).all():
+        numbers = SimpleImputer(strategy="median").fit(numbers[:count]).transform(numbers)
+        if scaler:  # pyknn makes a constant column 0, in queries too.
+            varies = np.ptp(numbers[:count], axis=0) > 0
+            numbers = scaler().fit(numbers[:count]).transform(numbers) * varies
+        parts.append(numbers)
+    if len(categorical):
+        text = np.where(pd.isna(table[:, categorical]), None, table[:, categorical])
+        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+        parts.append(encoder.fit(text[:count]).transform(text))
+    return np.hstack(parts)[:count], np.hstack(parts)[count:]
+
+
+@pytest.mark.filterwarnings("ignore:Skipping features")
+@given(tables(), st.sampled_from(list(SCALERS)), st.sampled_from(["euclidean", "manhattan"]))
+def test_distances_are_those_of_one_hot_columns_and_medians(table, scale, metric):
+    rows, queries, categorical = table
+    model = NearestNeighbors(len(rows), categorical_features=categorical, impute="median")
+    found = model.set_params(scale=scale, metric=metric).fit(rows).kneighbors(queries)
+    encoded, points = by_scikit_learn(rows, queries, categorical, SCALERS[scale])
+    for point, distances, indices in zip(points, *found):
+        expected = reference.distances(encoded, point, metric)[indices]
+        assert distances == pytest.approx(expected, rel=1e-12, abs=1e-12)
+
+
+@given(
+    tables(), st.sampled_from(list(SCALERS)), st.integers(1, 4), st.randoms(use_true_random=True)
+)
+def test_growing_pickling_and_shuffling_change_no_distance(table, scale, step, rng):
+    rows, queries, categorical = table
+    options = {"categorical_features": categorical, "impute": "median", "scale": scale}
+    grown = NearestNeighbors(1, **options)
+    for start in range(0, len(rows), step):
+        grown.partial_fit(rows[start : start + step]).kneighbors(queries)
+        grown = pickle.loads(pickle.dumps(grown)) if rng.random() < 0.3 else grown
+    expected = NearestNeighbors(len(rows), **options).fit(rows).kneighbors(queries)
+    assert grown.kneighbors(queries, len(rows)) == expected
+    rng.shuffle(rows)
+    assert NearestNeighbors(len(rows), **options).fit(rows).kneighbors(queries)[0] == expected[0]
+
+
+PEOPLE = {"age": [20.0, None, 60.0], "town": ["x", "y", None]}
+
+
+@pytest.mark.parametrize("features", ["auto", ["town"], [1], [-1]])
+@pytest.mark.parametrize(
+    "holder",
+    [
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda columns: pd.DataFrame(columns).convert_dtypes(),
+        lambda columns: [dict(zip(columns, row)) for row in zip(*columns.values())],
+    ],
+)
+def test_columns_go_by_name_by_index_or_by_their_text(features, holder):
+    model = NearestNeighbors(3, categorical_features=features, impute="median").fit(holder(PEOPLE))
+    queries = [{"town": "new", "age": None}, [60, None]]
+    assert model.kneighbors(queries, 2) == ([[1, 401**0.5], [0, 402**0.5]], [[1, 0], [2, 1]])
+
+
+def test_new_settings_keep_the_categories():
+    model = NearestNeighbors(2, **MIXED).fit([[0, "a"], [None, "b"]])
+    model.set_params(metric="manhattan").partial_fit([[4, "b"]])
+    assert model.kneighbors([[0, "b"]]) == ([[2, 2]], [[0, 1]])
+
+
+def test_a_failed_call_leaves_no_category_behind():
+    model = NearestNeighbors(1, **MIXED).fit([[0, "a"]])
+    with pytest.raises(ValueError, match="row 1, column 0: 'x' is text"):
+        model.partial_fit([[1, "b"], ["x", "c"]])
+    assert model.kneighbors([[0, "b"]]) == ([[1]], [[0]])
+
+
+@pytest.mark.parametrize(
+    ("options", "rows", "words"),
+    [
+        ({}, [[1, "a"]], "row 0, column 1: 'a' is text.*categorical_features='auto'"),
+        ({}, [[1, None]], "row 0, column 1: None.*impute='median'"),
+        ({}, [[1, math.nan]], "row 0, column 1: nan.*impute='median'"),
+        (MIXED, [[i] for i in range(20)] + [["0.4o"]], "row 20, column 0: '0.4o' is text"),
+        (MIXED, [[math.inf, "a"]], "row 0, column 0: inf"),
+        (MIXED, [[1, "a"], [1]], "row 1 has 1 columns"),
+        (MIXED, [["a"], [["b"]]], "row 1, column 0: .* cannot be a category"),
+        (MIXED, [[str(i)] for i in range(1001)], "row 1000, column 0: there are over 1,000"),
+        ({**MIXED, "scale": "minmax"}, [["a", -1e308], ["a", 1e308]], "column 1: its range"),
+        (MIXED, [["a", 1e200], ["a", 0]], "query 0, row 1, column 1: the distance overflows"),
+        ({"categorical_features": ["x"]}, [[1]], "'x' is not a column"),
+        ({"categorical_features": [1]}, [[1]], "1 is not a column"),
+        ({"categorical_features": "x"}, [[1]], "give 'auto' or a list"),
+        ({"impute": "mean"}, [[1]], "impute is 'mean'"),
+        ({"include_ties": "no"}, [[1]], "include_ties is 'no'"),
+    ],
+)
+def test_refusals(options, rows, words):
+    with pytest.raises(ValueError, match=words):
+        KNeighborsClassifier(len(rows), **options).fit(rows, range(len(rows))).predict(rows)
+
+
+@pytest.mark.parametrize("metric", METRICS[:4])
+@settings(max_examples=30)
+@given(problems(90, [1, 2, 5, 9]), st.sampled_from(["brute", "auto", "packed"]), st.booleans())
+def test_every_row_as_near_as_the_kth_votes(metric, problem, algorithm, with_mass):
+    rows, labels, queries, k = problem
+    rows, labels = rows + rows[:1] * 99 * with_mass, labels + list("abb") * 33 * with_mass
+    options = {"include_ties": True, "metric": metric, "algorithm": algorithm}
+    classifier = KNeighborsClassifier(k, **options).fit(rows, labels)
+    regressor = KNeighborsRegressor(k, **options).fit(rows, list(map(ord, labels)))
+    queries += queries[:1]
+    answers = (
+        classifier.predict(queries),
+        regressor.predict(queries),
+        classifier.predict_proba(queries),
+    )
+    for query, label, mean, shares in zip(queries, *answers):
+        distances, indices = reference.neighbours(rows, query, len(rows), metric)
+        voters = [labels[i] for d, i in zip(distances, indices) if d <= distances[k - 1]]
+        assert label == max(voters, key=voters.count)
+        assert mean == np.mean(list(map(ord, voters)))
+        assert shares == [voters.count(each) / len(voters) for each in classifier.classes_]
+    assert len(classifier.kneighbors(queries)[1][0]) == k
+
+
+@pytest.mark.parametrize("kind", [KNeighborsClassifier, KNeighborsRegressor])
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("include_ties", [False, True])
+@pytest.mark.parametrize("without_copies", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_leaving_out_equals_refitting(kind, weights, include_ties, without_copies, seed):
+    rng = random.Random(seed)
+    rows = [[0, 0]] * 36 + [[0, 1]] * 34 + [[rng.randrange(3), rng.randrange(3)] for _ in range(12)]
+    labels = [i % 2 for i in range(70)] + [rng.randrange(3) for _ in range(12)]
+    rows, labels = zip(*rng.sample(list(zip(rows, labels)), len(rows)))
+    model, ks = kind(weights=weights, include_ties=include_ties), [1, 2, 40]
+    found = held_out_predictions(model.fit(rows, labels), ks, without_copies)
+    for i, guesses in enumerate(list(found)):
+        rest = [
+            j for j, row in enumerate(rows) if j != i and not (without_copies and row == rows[i])
+        ]
+        model.fit([rows[j] for j in rest], [labels[j] for j in rest])
+        expected = [model.set_params(n_neighbors=k).predict([rows[i]])[0] for k in ks]
+        assert guesses == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", [KNeighborsClassifier, KNeighborsRegressor])
+def test_masses_of_equal_rows_vote_as_a_few(kind, monkeypatch):
+    """Or leave-one-out would take quadratic time."""
+    combine, sizes = kind().combiner(), []
+    monkeypatch.setattr(
+        kind, "combiner", lambda _: lambda a, b: sizes.append(len(a)) or combine(a, b)
+    )
+    rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]] * 500, [0, 1, 1, 0] * 500
+    errors = leave_one_out(kind(include_ties=True), rows, labels, [1, 15])
+    assert errors == pytest.approx({1: 0, 15: 0}) and max(sizes) < 5
+
+
+def test_leave_one_out_takes_mixed_rows():
+    rows = [{"size": size, "colour": colour} for size in (1, None) for colour in "rg"]
+    assert leave_one_out(KNeighborsClassifier(**MIXED), rows, "abab", 1) == {1: 0}
