@@ -17,6 +17,7 @@ SECTIONS = {
     "fit": "fitting.fit_and_memory",
     "partial_fit": "fitting.partial_fit",
     "growth": "fitting.growth",
+    "store": "storing.main",
     "start": "programs.start_up",
     "cli": "programs.command_line",
     "export": "programs.exported",
