@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_LINE = 10_000_000  # characters
+BINARY_FORMATS = {
+    ".xlsx": "an Excel workbook",
+    ".xls": "an Excel workbook",
+    ".ods": "a spreadsheet",
+    ".parquet": "a Parquet file",
+    ".zip": "an archive",
+}
 
 
 def name_of(path: Any) -> str:
@@ -64,8 +71,12 @@ def is_decoded(line: str) -> bool:
 
 
 def not_text(name: str, line: int, encoding: str) -> InputError:
-    cause = f"is not {encoding} text; save a spreadsheet or an archive as plain text"
-    others = [("encoding", other) for other in ("utf-8", "cp1252", "utf-16") if other != encoding]
+    suffix = os.path.splitext(name)[1].lower()
+    if suffix in BINARY_FORMATS:
+        cause = f"is {BINARY_FORMATS[suffix]} ({suffix}), not text; save the table as CSV"
+        return InputError(cause, file=name)
+    cause = f"is not {encoding} text; save it as CSV in UTF-8"
+    others = [("encoding", x) for x in ("utf-8", "cp1252", "gbk", "utf-16") if x != encoding]
     return InputError(cause, *others, file=name, line=line)
 
 

@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from .. import __version__
-from .terminal import in_flags, say
+from .terminal import Refusal, in_flags, say
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # The last two as a shell reports signals.
 COMMANDS = (
@@ -28,9 +28,19 @@ COMMANDS = (
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # The terminal may not speak the labels' script.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    # A stream that was closed at the start is None. Lost messages are no error, but lost results are.
+    sys.stderr = sys.stderr or open(os.devnull, "w")
+    sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may not speak the labels' script.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    status = run(sys.argv[1:])
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:  # Python would try again at exit, and print the error.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
 
 
 def run(argv: list[str]) -> int:
@@ -43,12 +53,13 @@ def run(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the flush at exit.
         return PIPE_CLOSED
     except OSError as error:
         say(f"pyknn: {error.filename or 'input or output'}: {error.strerror}")
     except MemoryError:
         say("pyknn: out of memory; use fewer rows or columns")
+    except Refusal as refusal:
+        say(*refusal.args)
     except ValueError as error:
         say(f"pyknn: {in_flags(error)}")
     return BAD_INPUT
@@ -76,10 +87,10 @@ def parse(argv: list[str]) -> Namespace:
 
 
 def join_values(argv: list[str]) -> list[str]:
-    """Join --point and --ignore to their values, or argparse would take -1,2 for an option."""
+    """Join options to their lists of values, or argparse would take -1,2 for an option."""
     joined: list[str] = []
     for word in argv:
-        if joined[-1:] in (["--point"], ["--ignore"]) and not word.startswith("--"):
+        if joined[-1:] in (["--point"], ["--ignore"], ["--keep"]) and not word.startswith("--"):
             joined[-1] += "=" + word
         else:
             joined.append(word)

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..tables import Table
 from ..text import printable
-from ..textbook import check_k
 from . import shared
 from .shared import Model
+from .terminal import as_json
 
 
 def classify_options(parser: ArgumentParser) -> None:
@@ -27,37 +27,33 @@ def classify(args: Namespace) -> None:
     if (args.queries is None) == (args.point is None):
         raise ValueError("give either a QUERIES file or --point")
     table = shared.load_training(args)
-    check_k(args.k, len(table.rows))
     if args.point:
-        rows = [shared.parse_point(text, len(table.columns)) for text in args.point]
-        source, lines = args.point, []
+        rows, source = [shared.read_point(text, table) for text in args.point], args.point
     else:
-        queries = shared.load_queries(args, args.queries, table, labelled=False)
-        rows, source, lines = queries.rows, queries, queries.lines
-    scale = shared.scale_of(args)
-    model = shared.fit(args, table, args.k, scale)
-    shared.warn_of_dominance(args, table, bool(scale))
+        source = shared.load_queries(args, args.queries, table, labelled=False)
+        rows = source.rows
+    model = shared.fit_model(args, table, rows)
     answers = shared.answer_all(lambda row: answer(args, model, table, row), rows, table, source)
-    for found, line in zip(answers, lines):
-        found["line"] = line
-    print(as_json(answers) if args.json else "\n".join(map(as_line, answers)))
+    if not args.point:
+        answers = [{**found, "line": line} for found, line in zip(answers, source.lines)]
+    if args.json:
+        print("[" + ",\n ".join(map(as_json, answers)) + "]")
+    else:
+        print("\n".join(map(as_line, answers)))
 
 
-def answer(args: Namespace, model: Model, table: Table, row: list[float]) -> dict[str, Any]:
+def answer(args: Namespace, model: Model, table: Table, row: list[Any]) -> dict[str, Any]:
     found = {"label": model.predict([row])[0]}
-    if args.neighbors:
-        (distances,), (indices,) = model.kneighbors([row])
+    if args.neighbors:  # `kneighbors` would leave out those that tie with the k-th.
+        (voters,) = model.dataset_.query_each(
+            [row],
+            lambda index, query, _: index.nearest(query, args.k, None, True, model.include_ties),
+        )
         found["neighbors"] = [
             {"index": i, "line": table.lines[i], "label": table.labels[i], "distance": distance}
-            for distance, i in zip(distances, indices)
+            for distance, i in voters
         ]
     return found
-
-
-def as_json(answers: list[dict[str, Any]]) -> str:
-    import json
-
-    return "[" + ",\n ".join(map(json.dumps, answers)) + "]"
 
 
 def as_line(found: dict[str, Any]) -> str:

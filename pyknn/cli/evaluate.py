@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections import Counter
 from typing import Any
 
 from ..evaluation import error_of, held_out_predictions
+from ..files import replace_file
 from ..tables import Table
+from ..tables.table import counted, some
+from ..text import printable
 from . import shared
-from .terminal import in_flags, print_aligned, say, with_progress
+from .terminal import as_json, in_flags, print_aligned, say, with_progress
 
 Report = dict[str, Any]
 
@@ -24,21 +26,36 @@ def evaluate_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--test", metavar="FILE", help="then score the best model on this labelled table")
     add("--json", action="store_true", help="print one JSON object")
+    add("--svg", metavar="FILE", help="draw the error against k here")
+    copies = "whether a row's exact copies may vote for it (default: if copies are to be expected)"
+    add("--copies", action=BooleanOptionalAction, help=copies)
     add("-k", type=k_ranges, help="the k to try, such as 3, 1-15 or 1,3,5 (default: 1-15)")
     shared.model_options(parser, "try none and minmax")
 
 
 def evaluate(args: Namespace) -> None:
+    shared.check_outputs(args, args.svg)
     table = shared.load_training(args)
     test = shared.load_queries(args, args.test, table, labelled=True) if args.test else None
-    scales = [shared.scale_of(args)] if args.scale else [None, "minmax"]
-    ks = ks_to_try(args.k, table)
-    shared.warn_of_dominance(args, table, None not in scales)
-    report = choose(args, table, ks, scales)
+    if args.copies is None:
+        args.copies = not shared.has_stray_copies(table.rows)
+    groups = Counter(map(tuple, table.rows)).values()
+    ks = ks_to_try(args.k, len(table.rows), 1 if args.copies else max(groups))
+    report = {
+        "label": table.roles.name_of(table.roles.label or 0),
+        "columns": table.columns,
+        "baseline": baseline(args, table.labels),
+        "copies": {"rows": sum(n for n in groups if n > 1), "left_out": not args.copies},
+        **choose(args, table, ks),
+    }
     if test:
         report["test"] = score(args, table, test, report["best"])
+    if args.svg:
+        from ..learn import plot_errors
+
+        replace_file(args.svg, plot_errors(curves(report)).svg())
     if args.json:
-        print(json.dumps(report))
+        print(as_json(report))
     else:
         print_report(report)
 
@@ -56,22 +73,32 @@ def k_ranges(text: str) -> list[range]:
     return ranges
 
 
-def ks_to_try(ranges: list[range] | None, table: Table) -> list[int]:
-    others = len(table.rows) - 1
+def ks_to_try(ranges: list[range] | None, rows: int, left_out: int) -> list[int]:
+    others = rows - left_out
     ranges = ranges or [range(1, max(min(LARGEST_DEFAULT_K, others), 1) + 1)]
     most = max(ks[-1] for ks in ranges)
     if most > others:
+        what = "one row" if left_out == 1 else "a row and its copies"
         raise ValueError(
-            f"k is {most}, but leaving one row out leaves {others}; lower k or add rows"
+            f"k is {most}, but leaving {what} out leaves {others}; lower k or add rows"
         )
     return sorted(set().union(*ranges))
 
 
-def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None]) -> Report:
+def baseline(args: Namespace, labels: list[Any]) -> Report:
+    """The error of always guessing the commonest label, or the mean."""
+    if args.regress:
+        mean = sum(y / len(labels) for y in labels)
+        return {"guess": mean, "errors": sum((y - mean) * (y - mean) / len(labels) for y in labels)}
+    ((label, count),) = Counter(labels).most_common(1)
+    return {"guess": label, "errors": len(labels) - count}
+
+
+def choose(args: Namespace, table: Table, ks: list[int]) -> Report:
     """Try each k with each scaling, and report them all and the best."""
     results: list[Report] = []
     guesses = {}
-    for scale in scales:
+    for scale in shared.scales_to_try(args):
         try:
             model = shared.fit(args, table, ks[0], scale)
         except ValueError as error:
@@ -81,7 +108,8 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
             continue
         task = f"leave-one-out, scale {scale or 'none'}"
         with shared.file_terms(table):
-            by_row = with_progress(held_out_predictions(model, ks), len(table.rows), task)
+            predictions = held_out_predictions(model, ks, without_copies=not args.copies)
+            by_row = with_progress(predictions, len(table.rows), task)
             for k, column in zip(ks, zip(*by_row)):
                 guesses[k, scale] = column
                 errors = error_of(model, table.labels, column)
@@ -98,7 +126,7 @@ def choose(args: Namespace, table: Table, ks: list[int], scales: list[str | None
 
 def score(args: Namespace, table: Table, test: Table, best: Report) -> Report:
     """Report how the best model does on the test file."""
-    model = shared.fit(args, table, best["k"], best["scale"])
+    model = shared.fit(args, table, best["k"], best["scale"], test.rows)
     guesses = shared.answer_all(lambda row: model.predict([row])[0], test.rows, table, test)
     errors = error_of(model, test.labels, guesses)
     return {"rows": len(test.rows), "errors": errors, **confusion(args, test, guesses)}
@@ -111,26 +139,44 @@ def confusion(args: Namespace, table: Table, guesses: Any) -> Report:
     return {"confusion": [{"actual": a, "predicted": p, "count": n} for (a, p), n in counts]}
 
 
-def print_report(report: Report) -> None:
-    best, by_k = report["best"], dict[int, list[str]]()
-    scales = dict.fromkeys(result["scale"] or "none" for result in report["results"])
+def curves(report: Report) -> dict[str, dict[int, float]]:
+    """The error at each k, for each scaling."""
+    found: dict[str, dict[int, float]] = {}
     for result in report["results"]:
-        by_k.setdefault(result["k"], []).append(figure(result["errors"]))
-    print(f"Leave-one-out {report['measure']}, by k and scale:")
-    print_aligned([["k", *scales], *[[k, *errors] for k, errors in by_k.items()]])
+        found.setdefault(result["scale"] or "none", {})[result["k"]] = result["errors"]
+    return found
+
+
+def print_report(report: Report) -> None:
+    best, guess, copies = report["best"], report["baseline"]["guess"], report["copies"]
+    print(printable(f"Predicting {report['label']} from {some(report['columns'], 20)}"))
+    always = guess if "confusion" in report else f"the mean, {figure(guess)}"
+    print(printable(f"Always guessing {always}: {in_words({**report, **report['baseline']})}"))
+    if copies["rows"]:
+        fate = "are left out with it" if copies["left_out"] else "stay in, and vote for it"
+        print(f"{copies['rows']:,} rows have exact copies. A row's copies {fate}.")
+    by_scale = curves(report)
+    ks = next(iter(by_scale.values()))
+    print(f"\nLeave-one-out {report['measure']}, by k and scale:")
+    rows = [[k, *[figure(curve[k]) for curve in by_scale.values()]] for k in ks]
+    print_aligned([["k", *by_scale], *rows])
     print_outcome(f"Best: -k {best['k']} --scale {best['scale'] or 'none'}", {**report, **best})
     if "test" in report:
         print_outcome("Test file", report["test"])
 
 
 def print_outcome(title: str, outcome: Report) -> None:
+    print(f"\n{title}: {in_words(outcome)}")
+    if "confusion" in outcome:
+        print()
+        print_confusion({(c["actual"], c["predicted"]): c["count"] for c in outcome["confusion"]})
+
+
+def in_words(outcome: Report) -> str:
     errors, rows = outcome["errors"], outcome["rows"]
     if "confusion" in outcome:
-        noun = "error" if errors == 1 else "errors"
-        print(f"\n{title}: {errors:,} {noun} in {rows:,} ({errors / rows:.1%})\n")
-        print_confusion({(c["actual"], c["predicted"]): c["count"] for c in outcome["confusion"]})
-    else:
-        print(f"\n{title}: mean squared error {figure(errors)} over {rows:,} rows")
+        return f"{counted(errors, 'error')} in {rows:,} ({errors / rows:.1%})"
+    return f"mean squared error {figure(errors)} over {rows:,} rows"
 
 
 def print_confusion(counts: dict[tuple[str, str], int]) -> None:

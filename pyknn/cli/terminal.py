@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import InputError
@@ -15,9 +16,24 @@ Item = TypeVar("Item")
 PROGRESS_SECONDS = 0.5
 
 
-def say(message: str) -> None:
-    """Print one line on stderr."""
-    print(printable(message), file=sys.stderr)
+class Refusal(ValueError):
+    """All the faults of a table, a line each, and then the options that settle them."""
+
+    def __init__(self, faults: list[InputError]) -> None:
+        lines = list(map(in_flags, faults))
+        # A fault's first option is its likeliest remedy.
+        remedies = dict.fromkeys(option for fault in faults for option in fault.options[:1])
+        ignored = ",".join(str(value) for name, value in remedies if name == "ignore")
+        flags = [as_flag(name, x) for name, x in remedies if name != "ignore" and x is not ...]
+        flags += [f"--ignore {ignored}"] if ignored else []
+        advice = [f"To go on, add: {' '.join(flags)}"] if flags else []
+        super().__init__(f"pyknn: {lines[0]}", *(f"  and: {line}" for line in lines[1:]), *advice)
+
+
+def say(*lines: str) -> None:
+    """Print on stderr. The results still count if nobody is listening there."""
+    with suppress(OSError):
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
 def in_flags(error: Exception) -> str:
@@ -32,6 +48,13 @@ def as_flag(name: str, value: Any) -> str:
         if value is ... or isinstance(value, bool)
         else f"{flag} {'none' if value is None else value}"
     )
+
+
+def as_json(value: Any) -> str:
+    """Valid JSON, in which a number too large for a float is null."""
+    import json
+
+    return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
 def print_aligned(rows: list[list[Any]], text_columns: int = 0) -> None:

@@ -1,8 +1,9 @@
-"""What one cell holds: a number, a mark for a missing one, or text."""
+"""What a cell holds (a number, a mark for a missing one, or text), and what a column holds."""
 
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 
 from ..errors import InputError
@@ -10,11 +11,18 @@ from ..textbook import check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Place = dict[str, Any]  # As an InputError takes it.
 
 MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
+# Among text, "none" and "Na" are words.
+MISSING_TEXT = frozenset(("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"))
+# A spreadsheet's error, or a number with a currency, a percent sign or grouped digits.
+SPOILT_NUMBER = r"#[A-Z/0]+[!?]|[-+(]?[$€£¥]?\s?\d[\d.,'\s]*[%$€£¥)]?"
+FEW_VALUES = 10
+RARE = 0.05
 SIGNS = "-+\u2212"
 NOT_DIGITS = str.maketrans("", "", SIGNS + ".,eE")
 
@@ -66,7 +74,8 @@ def is_text(cell: str) -> bool:
 
 
 def to_number(cell: str) -> float:
-    """The value of a cell that `is_number`."""
+    if not is_number(cell):
+        raise ValueError(f"{quote(cell)} is text, not a finite number; fix it")
     plain = in_python_spelling(cell)
     number = float(plain)
     if math.isinf(number):
@@ -84,6 +93,52 @@ def plain_numbers(cells: list[str]) -> list[float] | None:
     return numbers if math.hypot(*numbers) < 9e15 and "_" not in "".join(cells) else None
 
 
+def holds_numbers(cells: list[str], is_kept: bool = False) -> bool:
+    """True for a column of numbers, in which any text is a mistake.
+
+    Common text makes a text column if it is varied, as in ticket numbers, or if the numbers are
+    a few codes, as in 2, 3, 4, 5more. In a column that `is_kept`, rare text does so too.
+    """
+    numbers = list(filter(is_number, cells))
+    texts = list(filter(is_text, cells)) if len(numbers) < len(cells) else []
+    if not texts:
+        return bool(numbers)
+    codes, words = len(set(numbers)), set(texts)
+    if is_kept and codes <= FEW_VALUES:
+        return False
+    is_rare = len(texts) < RARE * len(numbers) or len(texts) == 1 <= len(numbers)
+    if is_rare or all(re.fullmatch(SPOILT_NUMBER, word) for word in words):
+        return True
+    are_codes = codes <= FEW_VALUES and (2 * codes <= len(numbers) or len(numbers) < len(texts))
+    return len(words) <= FEW_VALUES and not are_codes
+
+
+def as_text(cells: list[str], known: set[str] | None, is_literal: bool) -> list[str | None]:
+    """A column of labels or categories, with None for a missing one, and 1 and 1.0 spelt alike.
+
+    A query's column follows the values `known` from training. If the column `is_literal`, only
+    an empty cell is missing.
+    """
+    texts: dict[str, str | None] = {cell: nfc(cell) or None for cell in set(cells)}
+    if not is_literal:
+        marks = MISSING_TEXT.intersection(texts)
+        if known:
+            marks -= known
+        elif len(texts) == len(cells):  # A list of names may hold anything.
+            marks = frozenset()
+        elif "NA" in marks:  # Among codes such as ZA and EU, it is a place.
+            codes = sum(len(text) == 2 and text.isupper() for text in texts)
+            marks -= {"NA"} if 2 * (codes - 1) > len(texts) - len(marks) else set()
+        texts.update(dict.fromkeys(marks))
+        spellings: dict[str, str] = {}
+        for cell in [*sorted(known or ()), *sorted(x for x in texts if x[-1:].isdecimal())]:
+            whole = re.fullmatch(r"(-?\d+)(\.0+|,0)?", cell)
+            if whole:
+                spelling = spellings.setdefault(whole[1], cell)
+                texts[cell] = cell if cell in (known or ()) else spelling
+    return list(map(texts.__getitem__, cells))
+
+
 def nfc(cell: str) -> str:
     """One spelling for accents, which some systems store as separate characters."""
     return unicodedata.normalize("NFC", cell)
@@ -97,37 +152,40 @@ def quote(cell: str) -> str:
 class DecimalMarks:
     """Watches a file's numbers, so that a thousands separator never passes for a decimal mark."""
 
-    def __init__(self, delimiter: str) -> None:
-        self.comma_is_sure = delimiter == ";"
-        self.comma: tuple[str, Place] | None = None  # The first number with a comma.
+    def __init__(self, semicolons: bool) -> None:
+        self.semicolons = semicolons  # Between semicolons, either mark may be either thing.
         self.point = False
-        # Where commas are decimal, as they may be between semicolons, 1.234 can be a thousand.
-        self.point_is_sure = delimiter != ";"
-        self.pointed: dict[int, tuple[str, Place]] = {}  # Each column's first with a point.
-        self.whole: set[int] = set()  # The columns that have a number without one.
+        self.comma: tuple[str, Place] | None = None  # The first number with a comma.
+        self.proven: set[str] = set()  # The marks that some number shows to be decimal.
+        self.doubtful: dict[str, tuple[str, Place]] = {}
 
-    def see_point(self, cell: str, column: int, place: Place) -> None:
-        if "." in cell:
-            self.pointed.setdefault(column, (cell, place))
-            self.point_is_sure = self.point_is_sure or not may_be_thousands(cell, ".")
-        else:
-            self.whole.add(column)
+    def see(self, numbers: list[str], place: Callable[[str], Place], is_whole: bool) -> None:
+        """Take in a column's numbers. `is_whole` says that it had no fractions in training."""
+        for mark in ",.":
+            marked = [cell for cell in numbers if mark in cell]
+            if not marked:
+                continue
+            first = marked[0], place(marked[0])
+            if mark == ",":
+                self.comma = self.comma or first
+            else:
+                self.point = True
+            if not all(may_be_thousands(cell, mark) for cell in marked):
+                self.proven.add(mark)
+            elif (is_whole or len(marked) < len(numbers)) if self.semicolons else mark == ",":
+                self.doubtful.setdefault(mark, first)
 
-    def see_comma(self, cell: str, place: Place) -> None:
-        self.comma = self.comma or (cell, place)
-        self.comma_is_sure = self.comma_is_sure or not may_be_thousands(cell, ",")
-
-    def check(self) -> None:
-        """Refuse the file if its marks can be read in two ways."""
+    def faults(self) -> list[InputError]:
+        """One fault if the marks can be read in two ways, or none."""
         if self.comma and self.point:
-            raise unclear_mark("has a comma, but other numbers have a point", *self.comma)
-        if self.comma and not self.comma_is_sure:
-            raise unclear_mark("may have a decimal or a thousands comma", *self.comma)
-        for column, first in self.pointed.items():
-            if column in self.whole and not self.point_is_sure:
-                raise unclear_mark("may have a decimal or a thousands point", *first)
+            return [unclear_mark("has a comma, but other numbers have a point", *self.comma)]
+        return [
+            unclear_mark(f"may have a decimal or a thousands {name}", *self.doubtful[mark])
+            for mark, name in ((",", "comma"), (".", "point"))
+            if mark in self.doubtful and mark not in self.proven
+        ]
 
 
 def unclear_mark(fault: str, cell: str, place: Place) -> InputError:
-    remedy = "save the file with one decimal mark and no thousands separators"
+    remedy = "write numbers with one decimal mark and no thousands separators"
     return InputError(f"{quote(cell)} {fault}; {remedy}", **place)

@@ -12,7 +12,15 @@ from itertools import chain, islice
 
 from ..errors import InputError
 from ..files import name_of, read_lines
-from .cells import counts_up, is_missing, is_number, is_text, pieces, unchecked_number
+from .cells import (
+    counts_up,
+    holds_numbers,
+    is_number,
+    is_text,
+    may_be_thousands,
+    pieces,
+    unchecked_number,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,24 +33,49 @@ MAX_COLUMNS = 100_000
 SPACES = " "  # As a delimiter, it stands for any run of spaces and tabs.
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 WORD = r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)'
+LIBSVM_LINE = r"[-+.\d]+( +\d+:[-+.\deE]+)+\s*"
 SAMPLE_ROWS, SAMPLE_SIZE = 100, 100_000  # The top of the file shows its layout.
 
 
 class Sheet:
-    """A file's records from the header or first row on. `title` has the lines above that.
+    """A file's records from the header or first row on. `title` has the records above that.
 
-    `first` is the first record's cells, and `numeric` the columns that mostly hold numbers.
+    `first` is the first record's cells, `sample` the top records, and `numeric` the columns that
+    hold numbers there. An ARFF file has `declared` whether each column does.
     """
 
     def __init__(self, path: Any, delimiter: str | None, encoding: str) -> None:
         self.name = name_of(path)
+        self.declared: dict[int, bool] = {}
+        self.title: list[Record] = []
+        self._empty: list[Record] = []
+        self._rest: Iterator[Record] = iter(())
         lines = read_lines(path, encoding)
         top = top_lines(lines)
+        opening = next((line for line in top if line.strip()[:1] not in "%"), "")
+        if opening.lstrip().lower().startswith("@relation"):
+            from .arff import read_arff
+
+            self.declared, records = read_arff(chain(top, lines), self.name)
+            self.sample, self._rest = records[:SAMPLE_ROWS], iter(records[SAMPLE_ROWS:])
+            self.delimiter, self.width = ",", len(self.declared)
+            self.numeric = {j for j, is_numeric in self.declared.items() if is_numeric}
+        else:
+            self._find_layout(top, lines, delimiter)
+        # The first row with its empty cells: those after a trailing separator, or in a run of tabs.
+        self.as_written = self.sample[0][1]
+        if self.delimiter == "\t" and self.first_line <= len(top):
+            cells = top[self.first_line - 1].split("\t")
+            self.as_written = [cell.strip().strip('"').strip() for cell in cells]
+
+    def _find_layout(self, top: list[str], lines: Iterator[str], delimiter: str | None) -> None:
         filled = [line for line in top if line.strip()]
+        if not delimiter and filled and all(re.fullmatch(LIBSVM_LINE, line) for line in filled):
+            raise InputError("is in libsvm's sparse format; save it as CSV", file=self.name)
         self.delimiter = (
             guess_delimiter(filled) if delimiter is None else check_delimiter(delimiter)
         )
-        self._rest = split(chain(top, lines), self.delimiter, self.name)
+        self._rest = split(chain(top, lines), self.delimiter, self.name, self._empty)
         sample = list(islice(self._rest, len(filled)))
         if not sample:
             raise InputError("has no rows", file=self.name)
@@ -50,43 +83,73 @@ class Sheet:
         typical = first_typical_row(rows)
         # Cells at the end that no row fills come from a trailing separator.
         self.width = max(filled_width(cells) for cells in rows if len(cells) == len(rows[typical]))
-        self.numeric = numeric_columns(rows[typical:], self.width)
+        columns = zip(*[cells[: self.width] for cells in rows[typical:] if self._fits(cells)])
+        self.numeric = {j for j, cells in enumerate(columns) if holds_numbers(list(cells))}
         start = self._start(sample[:typical])
-        self.title = {number: " ".join(cells) for number, cells in sample[:start]}
-        self._sample = sample[start:]
-        self.first_line, self.first = self._fitted(sample[start])
-        # The first row with its empty cells: those after a trailing separator, or in a run of tabs.
-        self.as_written = sample[start][1]
-        if self.delimiter == "\t" and self.first_line <= len(top):
-            cells = top[self.first_line - 1].split("\t")
-            self.as_written = [cell.strip().strip('"').strip() for cell in cells]
+        self.title, self.sample = sample[:start], sample[start:]
 
-    def records(self) -> Iterator[Record]:
-        """Yield each record, the first too, with exactly `width` cells."""
-        return map(self._fitted, chain(self._sample, self._rest))
+    @property
+    def first_line(self) -> int:
+        return self.sample[0][0]
+
+    @property
+    def first(self) -> list[str]:
+        if len(self.sample[0][1]) == self.width:
+            return self.sample[0][1]
+        return self._fitted(self.sample[0])[1]
+
+    def records(self, has_header: bool, with_empty: bool) -> Iterable[Record]:
+        """The records of data, each with exactly `width` cells.
+
+        An empty row has all its separators; in a single column it is a blank line among the rest.
+        """
+        records = map(self._fitted, chain(self.sample[has_header:], self._rest))
+        if not with_empty:
+            return records
+        filled = list(records)
+        start = self.first_line if has_header or self.title else 0
+        among = range(self.first_line, filled[-1][0] if filled and self.width == 1 else 0)
+        empty = [
+            (line, [""] * self.width)
+            for line, cells in self._empty
+            if line in among or (line > start and len(cells) >= self.width)
+        ]
+        return sorted(filled + empty) if empty else filled
+
+    def restore_rows(self) -> None:
+        """Take back title lines that fit the table, which may be rows of text and gaps."""
+        while self.title and self._fits(self.title[-1][1]):
+            self.sample.insert(0, self.title.pop())
 
     def place(self, line: int | None = None, column: int | None = None) -> dict[str, Any]:
         """Where a line (by default the first row's) or one of its cells is, for an InputError."""
         place = {"file": self.name, "line": line or self.first_line}
         return place if column is None else {**place, "column": column + 1}
 
+    def top_of(self, column: int) -> list[str]:
+        """The cells at the top of a column."""
+        return [row[column] for _, row in self.sample if column < len(row)]
+
     def numbers_in(self, column: int) -> list[float]:
-        """The numbers at the top of a column."""
-        cells = (cell for _, row in self._sample for cell in row[column : column + 1])
-        return list(map(unchecked_number, filter(is_number, cells)))
+        return list(map(unchecked_number, filter(is_number, self.top_of(column))))
+
+    def has_decimal_point(self) -> bool:
+        """True if a number at the top has a point that cannot mark thousands."""
+        cells = (cell for j in self.numeric for cell in self.top_of(j) if "." in cell)
+        return any(is_number(cell) and not may_be_thousands(cell, ".") for cell in cells)
 
     def has_numbered_header(self) -> bool:
         """True if the first row is pandas's 0,1,2, and the second is of another kind."""
         names = self.first[not self.first[0] :]  # The index column has no name.
-        if len(self._sample) < 2 or len(names) < 2 or names != list(map(str, range(len(names)))):
+        if len(self.sample) < 2 or len(names) < 2 or names != list(map(str, range(len(names)))):
             return False
-        second = list(filter(is_number, self._sample[1][1]))
+        second = list(filter(is_number, self.sample[1][1]))
         is_unlike = len(names) > 3 and not counts_up(list(map(unchecked_number, second)))
         return is_unlike or all("." in cell for cell in second[-len(names) :][:-1])
 
     def has_short_header(self) -> bool:
         """True if the title has a word for each column but a first one of row numbers, as in R."""
-        words = self.title[max(self.title)].split() if self.title else []
+        words = " ".join(self.title[-1][1]).split() if self.title else []
         return 0 < len(words) == self.width - 1 and counts_up(self.numbers_in(0))
 
     def _fitted(self, record: Record) -> Record:
@@ -136,7 +199,7 @@ def top_lines(lines: Iterator[str]) -> list[str]:
     top, filled, size = [], 0, 0
     for line in lines:
         top.append(line)
-        if line.strip(" \t\n,;"):
+        if line.strip(" \t\n,;") and (filled or line[0] != "%"):  # ARFF opens with comments.
             filled, size = filled + 1, size + len(line)
         if filled >= SAMPLE_ROWS or (size > SAMPLE_SIZE and filled > 4):
             break
@@ -148,6 +211,7 @@ def first_typical_row(rows: list[list[str]]) -> int:
     counts = [sum(map(is_number, cells)) for cells in rows]
     with_numbers = sorted(filter(None, counts)) or [0]
     full = [i for i, count in enumerate(counts) if count >= with_numbers[len(with_numbers) // 2]]
+    full = [i for i in full if counts[i] or any(rows[i][1:])] or full  # Not a padded title.
     usual = Counter(len(rows[i]) for i in full).most_common(1)[0][0]
     return next(i for i in full if len(rows[i]) == usual)
 
@@ -155,13 +219,6 @@ def first_typical_row(rows: list[list[str]]) -> int:
 def filled_width(cells: list[str]) -> int:
     """The number of cells up to the last that is not empty."""
     return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
-
-
-def numeric_columns(rows: list[list[str]], width: int) -> set[int]:
-    """The columns in which at least half of the values are numbers."""
-    columns = zip(*[cells[:width] for cells in rows if len(cells) >= width])
-    values = ([cell for cell in column if not is_missing(cell)] for column in columns)
-    return {j for j, cells in enumerate(values) if 2 * sum(map(is_number, cells)) >= len(cells) > 0}
 
 
 def check_delimiter(delimiter: str) -> str:
@@ -173,22 +230,32 @@ def check_delimiter(delimiter: str) -> str:
 
 
 def guess_delimiter(lines: list[str]) -> str:
-    """The delimiter that sets most numbers free. Spaces come last, as labels often hold them."""
+    """The delimiter that sets most numbers free, or else splits most lines alike.
+
+    Spaces come last, as text often holds them.
+    """
     starts = [line[:1000] for line in lines] or [""]
+    unquoted = [re.sub(r'"[^"]*"', "x", line) if '"' in line else line for line in starts]
 
-    def numbers_freed(delimiter: str) -> int:
+    def merit(delimiter: str) -> tuple[int, int]:
         rows = [line.split(delimiter) for line in starts if delimiter in line]
-        return sum(is_number(cell.strip().strip('"')) for row in rows for cell in row)
+        freed = sum(is_number(cell.strip().strip('"')) for row in rows for cell in row)
+        widths = Counter(len(line.split(delimiter.strip(" ") or None)) for line in unquoted)
+        return freed, max((count for width, count in widths.items() if width > 1), default=0)
 
-    best = max("\t;,|", key=lambda delimiter: (numbers_freed(delimiter), delimiter in starts[-1]))
-    freed, by_spaces = numbers_freed(best), numbers_freed(SPACES)
-    return best if freed >= by_spaces or 2 * freed >= len(lines) else SPACES
+    merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
+    best = max(merits, key=merits.__getitem__)
+    (freed, alike), (by_spaces, alike_by_spaces) = merits[best], merit(SPACES)
+    if 2 * freed >= len(lines) or alike > alike_by_spaces:
+        return best
+    is_table = len(lines) > 2 and 2 * alike < len(lines) and alike_by_spaces >= 0.9 * len(lines)
+    return SPACES if by_spaces > freed or is_table else best
 
 
-def split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
-    """Yield the records that hold anything."""
+def split(lines: Iterable[str], delimiter: str, name: str, empty: list[Record]) -> Iterator[Record]:
+    """Yield the records that hold anything, and add the others to `empty`."""
     rows = at_spaces(lines) if delimiter == SPACES else at_delimiter(lines, delimiter, name)
-    records = (record for record in within_limit(rows, name) if any(record[1]))
+    records = trimmed(rows, name, empty)
     return iter(merge_tab_runs(list(records))) if delimiter == "\t" else records
 
 
@@ -199,32 +266,30 @@ def at_spaces(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def at_delimiter(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    # A strict reader allows nothing after a closing quote, not even padding.
+    padded = rf'((?:"[^"]*")+)(?: +(?={re.escape(delimiter)}|$))?'
+    lines = (re.sub(padded, r"\1", line) if '" ' in line else line for line in lines)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in rows:
-            if rows.line_num > number and swallows_a_row(cells, delimiter):
-                raise InputError(
-                    "a quote is not closed; close or remove it", file=name, line=number
-                )
             yield number, cells
             number = rows.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{error}; is a quote not closed?", file=name, line=number) from None
+        cause = f"a quote is not closed, or is out of place ({error}); fix it"
+        raise InputError(cause, file=name, line=number) from None
 
 
-def swallows_a_row(cells: list[str], delimiter: str) -> bool:
-    """A quoted cell may hold a line break, but not with a row's worth of delimiters."""
-    return any("\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 1) for cell in cells)
-
-
-def within_limit(records: Iterable[Record], name: str) -> Iterator[Record]:
-    """Trim each cell, and refuse a record that is too wide."""
+def trimmed(records: Iterable[Record], name: str, empty: list[Record]) -> Iterator[Record]:
     for number, cells in records:
         if len(cells) > MAX_COLUMNS:
             cause = f"has over the limit of {MAX_COLUMNS:,} columns"
             raise InputError(cause, file=name, line=number)
-        yield number, list(map(str.strip, cells))
+        cells = list(map(str.strip, cells))
+        if any(cells):
+            yield number, cells
+        else:
+            empty.append((number, cells))
 
 
 def merge_tab_runs(records: list[Record]) -> list[Record]:
@@ -234,6 +299,6 @@ def merge_tab_runs(records: list[Record]) -> list[Record]:
     merged = [(number, list(filter(None, cells))) for number, cells in records]
     widths = [len(cells) for _, cells in merged]
     start = widths.index(widths[-1])
-    is_header = start < len(widths) - 1 and not any(map(is_number, merged[start][1]))
+    is_header = any(map(is_number, merged[-1][1])) and not any(map(is_number, merged[start][1]))
     under_title = is_header or set(widths[:start]) <= {1}
     return merged if under_title and len(set(widths[start:])) == 1 else records
