@@ -34,9 +34,8 @@ class InputError(ValueError):
         joint = " " if self.cause.startswith(("is ", "has ", "must ")) else ": "
         message = where + joint + self.cause if where else self.cause
         advice = " or ".join(spell(*option) for option in self.options)
-        return (
-            f"{message}{', or' if ';' in self.cause else ';'} give {advice}" if advice else message
-        )
+        link = "" if message.endswith(",") else ", or" if ";" in self.cause else ";"
+        return f"{message}{link} give {advice}" if advice else message
 
 
 class InputTypeError(InputError, TypeError):

@@ -1,13 +1,16 @@
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
 from pyknn import KNeighborsClassifier, cli, files
+from pyknn.cli import shared
 from pyknn.errors import InputError
 
 ROOT = Path(__file__).parent.parent
@@ -65,7 +68,7 @@ def test_neighbors_and_json(pyknn):
 def test_regression(pyknn):
     table = "2,10\n2,20\n5,90\n"
     assert pyknn("classify t --point 2 --regress --weights distance", t=table).out == "15.0\n"
-    best = json.loads(pyknn("evaluate t --regress -k 1 --json").out)["best"]
+    best = json.loads(pyknn("evaluate t --regress -k 1 --json --no-include-ties").out)["best"]
     assert best == {"k": 1, "scale": None, "errors": pytest.approx((100 + 100 + 6400) / 3)}
     assert (
         "Test file: mean squared error 33.333 over 3" in pyknn("evaluate t --regress --test t").out
@@ -96,13 +99,6 @@ def test_many_classes_get_a_list_of_mistakes(pyknn):
     printed = pyknn("evaluate t -k 1", t=table).out
     assert "39 errors in 120" in printed and "among 40 classes" in printed
     assert ["c1", "c0", "1"] in map(str.split, printed.splitlines())
-
-
-def test_a_dominant_column_is_named(pyknn):
-    table = "id,x,y\n1000,1,a\n2000,2,a\n3000,3,b\n"
-    assert "id dominates the distance" in pyknn("classify t --point 1,1", t=table).err
-    assert "dominates" not in pyknn("classify t --point 1,1 --scale minmax").err
-    assert "dominates" not in pyknn("classify t --point 1 --ignore id").err
 
 
 def test_labels_stay_text_on_a_terminal(pyknn):
@@ -174,7 +170,7 @@ def test_replacing_keeps_links_modes_and_devices(tmp_path):
         ("classify t --label 1 --point 1,1 --metric cosine", "t, line 3 is all zeros"),
         ("classify t t --label 1", "t, line 1: t, line 4, column 3: the distance overflows"),
         ("evaluate iris -k 5-1", "such as 3, 1-15"),
-        ("evaluate iris -k 1-999999999999", "leaves 149"),
+        ("evaluate iris -k 1-999999999999 --copies", "leaves 149"),
         ("explain iris", "--point"),
         ("explain iris --point 1,2,3,4 --axes 1,species", "two different feature columns"),
         ("export iris -o ./iris", "is the training file"),
@@ -190,11 +186,12 @@ def test_bad_input_gets_one_line(pyknn, command, message):
 @pytest.mark.parametrize(
     ("table", "advice"),
     [
-        ("1,2,a\n3,?,b\n", "fill it, or give --drop-missing"),
-        ("M,2,a\nF,4,b\n", "give --ignore 1 or --label 1"),
         ("1,x,a\n3,4,b\n", "give --header or --no-header"),
-        ("".join(f"1,{i}\n" for i in range(21)), "give --label or --regress"),
-        ("1,\0", "give --encoding cp1252 or --encoding utf-16"),
+        (
+            "".join(f"1,{i}\n" for i in range(21)),
+            "--regress or --label 2\nTo go on, add: --regress",
+        ),
+        ("1,\0", "give --encoding cp1252 or --encoding gbk or --encoding utf-16"),
     ],
 )
 def test_advice_is_spelt_as_flags(pyknn, table, advice):
@@ -233,11 +230,11 @@ def test_only_the_command_that_runs_is_loaded():
     assert not loaded & {f"pyknn.{name}" for name in others}
 
 
-def test_standard_input_and_a_terminal_without_unicode():
+def test_standard_input_and_piped_output_are_utf_8():
     env = {**os.environ, "PYTHONIOENCODING": "ascii"}
     command = [*COMMAND, "classify", "-", "-k", "1"]
     options = {"input": "1,猫\r\n".encode(), "capture_output": True, "cwd": ROOT, "env": env}
-    assert subprocess.run([*command, "--point", "1"], **options).stdout == b"\\u732b\n"
+    assert subprocess.run([*command, "--point", "1"], **options).stdout == "猫\n".encode()
     assert b"only one table" in subprocess.run([*command, "-"], **options).stderr
 
 
@@ -267,18 +264,18 @@ def test_ctrl_c_leaves_no_traceback():
         assert (process.wait(30), process.stderr.read()) == (130, b"")
 
 
-def test_what_would_mislead_is_named(pyknn):
-    with_ids = "".join(f"{i},{i % 3},{'ab'[i > 15]}\n" for i in range(30))
-    assert (
-        "column 1 counts the rows, so it may be an id; give --ignore 1"
-        in pyknn("evaluate t --scale minmax", t=with_ids).err
-    )
-    assert "counts the rows" not in pyknn("evaluate t --ignore -3,-3").err
-    assert "labels that t does not have: 'A'" in pyknn("evaluate t --test u", u="1,1,A\n").err
+def test_what_the_training_file_lacks_is_named(pyknn):
+    table = "c,x,y\nred,1,a\nblue,2,b\nred,3,a\n"
+    said = pyknn("evaluate t --test u", t=table, u="c,x,y\npink,?,A\nred,1,\n").err
+    assert "labels that t does not have: 'A'" in said and "c that t does not have: 'pink'" in said
+    assert "dropped 1 row with no label: line 3" in said
+    said = pyknn("classify t --point pink,").err
+    assert "no row has 'pink' for c" in said and "x is missing" in said
 
 
 def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
     printed = pyknn("evaluate t --metric cosine", t="1,1,a\n2,3,a\n5,4,b\n6,7,b\n")
+    assert "--scale none" in pyknn("classify t --point 1,2 --metric cosine").err
     assert "minmax is not tried: t, line 1 is all zeros and has no angle once scaled" in printed.err
     assert "--scale none" in printed.out
     pyknn("evaluate t --metric cosine --scale minmax", status=2)
@@ -289,3 +286,204 @@ def test_a_closed_standard_input():
     command = [*COMMAND, "classify", "-", "--point", "1"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, preexec_fn=lambda: os.close(0))
     assert done.returncode == 2 and done.stderr.count(b"\n") == 1
+
+
+@posix_only("preexec_fn")
+@pytest.mark.parametrize(("closed", "status", "out"), [(1, 2, b""), (2, 0, b"setosa\n")])
+def test_a_closed_output(closed, status, out):
+    command = [*COMMAND, "classify", IRIS, "--point", "5,3,1,0"]
+    done = subprocess.run(
+        command, cwd=ROOT, capture_output=True, preexec_fn=lambda: os.close(closed)
+    )
+    assert (done.returncode, done.stdout) == (status, out)
+    assert b"Traceback" not in done.stderr and b"Exception" not in done.stderr
+
+
+def test_an_input_is_not_overwritten_through_standard_input(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_bytes(IRIS.read_bytes())
+    with path.open() as file:
+        command = [*COMMAND, "export", "-", "-o", path]
+        done = subprocess.run(command, cwd=ROOT, stdin=file, capture_output=True)
+    assert b"is the training file" in done.stderr and path.read_bytes() == IRIS.read_bytes()
+
+
+def test_one_file_cannot_take_two_outputs(tmp_path):
+    args = Namespace(train=None)
+    shared.check_outputs(args, os.devnull, None, str(tmp_path / "a"), str(tmp_path / "b"))
+    with pytest.raises(ValueError, match="given for two outputs"):
+        shared.check_outputs(args, str(tmp_path / "a"), f"{tmp_path}/./a")
+
+
+def csv(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]).lstrip("\n")
+
+
+def noise(count, seed=1):
+    generator = random.Random(seed)
+    return [round(generator.uniform(1, 9), 5) for _ in range(count)]
+
+
+def error_rate(pyknn, options="", **files):
+    report = json.loads(pyknn(f"evaluate t --json {options}", **files).out)
+    return report["best"]["errors"] / report["rows"]
+
+
+SORTED = [[i, x, "ab"[i >= 30]] for i, x in enumerate(noise(60))]
+
+
+@pytest.mark.parametrize("name", ["id", "PassengerId", "User ID", "row_id", "", "Unnamed: 0"])
+def test_a_plain_id_is_left_out(pyknn, name):
+    assert error_rate(pyknn, t=csv(f"{name},x,y", SORTED)) > 0.3
+    assert "as an id; to use it, give --keep 1" in pyknn("classify t --point 5").err
+    assert error_rate(pyknn, "--keep 1") < 0.1
+
+
+@pytest.mark.parametrize("header", ["grid,x,y", "paid,x,y", ""])
+@pytest.mark.parametrize("order", [SORTED, SORTED[::-1], SORTED[::2] + SORTED[1::2]])
+def test_a_counter_is_refused_even_with_a_gap(pyknn, header, order):
+    table = csv(header, [[i, "?" if i == 5 else x, y] for i, x, y in order])
+    said = pyknn("evaluate t --drop-missing --scale minmax", 2, t=table).err
+    assert said.endswith("may be an id; give --ignore 1 or --keep 1\nTo go on, add: --ignore 1\n")
+    assert error_rate(pyknn, "--ignore -3,-3") > 0.3 > 0.1 > error_rate(pyknn, "--keep -3")
+
+
+def test_an_id_that_repeats_or_has_fractions_is_a_feature(pyknn):
+    table = csv("shop_id,index,y", [[i % 3, x, y] for i, x, y in SORTED])
+    assert "left out" not in pyknn("evaluate t", t=table).err
+
+
+def test_free_text_and_empty_columns_are_left_out(pyknn):
+    rows = [[f"Mr {i}", i if i % 3 else f"A/{i}", "", x, y] for i, x, y in SORTED]
+    printed = pyknn("evaluate t --drop-missing", t=csv("name,ticket,notes,x,y", rows))
+    assert printed.out.startswith("Predicting y from x\nAlways guessing a: 30 errors in 60 (50.0%)")
+    assert printed.err.count("as free text") == 2 and "notes as empty" in printed.err
+    assert "no feature column is left" in pyknn("evaluate t --ignore x", 2).err
+
+
+@pytest.mark.parametrize(
+    ("copy", "options"),
+    [(lambda i: 7 * (i % 2), ""), (lambda i: "pqrs"[i % 4], ""), (lambda i: i % 2, "--regress")],
+)
+def test_the_label_under_another_name_is_refused(pyknn, copy, options):
+    table = csv("code,x,y", [[copy(i), x, i % 2] for i, x, _ in SORTED])
+    said = pyknn(f"evaluate t {options}", 2, t=table).err
+    assert "code gives the label away" in said and "--ignore 1 or --keep 1" in said
+    assert error_rate(pyknn, f"{options} --keep code") == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "last", "advice"),
+    [
+        ("shop,x,price", lambda i: 100.5 + 10 * (i % 12), "--regress"),
+        ("shop,x,price", lambda i: 100 + 10 * (i % 12), "--regress"),
+        ("shop,x,rings", lambda i: min(i, 12), "--regress"),
+        ("class,x,ratio", lambda i: i % 7 / 100, "--label class"),
+        ("", lambda i: i % 7 / 100, "--label 1"),
+        ("shop,x,name", lambda i: f"Mr {i}", "--label shop"),
+    ],
+)
+def test_a_default_label_of_measurements_is_refused(pyknn, header, last, advice):
+    table = csv(header, [[y, x, last(i * 7 % 60)] for i, x, y in SORTED])
+    said = pyknn("evaluate t", 2, t=table).err
+    assert "do not look like classes" in said and said.endswith(f"To go on, add: {advice}\n")
+    assert said.count("--label") >= 2 and ("--regress" in said) == ("name" not in header)
+    pyknn(f"evaluate t -k 1 {advice}")
+    assert ("look like measurements" in pyknn("evaluate t -k 1 --label 3").err) == (
+        "." in f"{last(1)}"
+    )
+
+
+def test_one_refusal_lists_every_fault_and_its_options_work(pyknn):
+    rows = [[i, i % 2, "pq"[i % 2], "0.4o" if i == 9 else x, x, x * 2] for i, x, _ in SORTED]
+    *faults, advice = pyknn("evaluate t", 2, t=csv("n,class,code,w,h,d", rows)).err.splitlines()
+    assert len(faults) == 4 and faults[0].startswith("pyknn: t, line 11, column 4: '0.4o'")
+    assert advice == "To go on, add: --label class --ignore 4,1,3"
+    assert pyknn("evaluate t " + advice.partition(": ")[2]).out.startswith(
+        "Predicting class from h, d"
+    )
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_rows_copies_are_left_out_with_it(pyknn, width):
+    rows = [[*[x, z][:width], y] for (_, x, y), z in zip(SORTED, noise(60, 2))]
+    once = error_rate(pyknn, "-k 1", t=csv("", rows))
+    assert error_rate(pyknn, "-k 1", t=csv("", rows * 2)) == once > 0.3
+    assert error_rate(pyknn, "-k 1 --copies") == 0
+    assert "120 rows have exact copies. A row's copies are left out" in pyknn("evaluate t -k 1").out
+    assert "a row and its copies out leaves 118" in pyknn("evaluate t -k 119", 2).err
+
+
+@pytest.mark.parametrize("times", [2, 10, 2000])
+def test_copies_that_are_to_be_expected_stay_in(pyknn, times):
+    printed = pyknn("evaluate t", t="0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n" * times).out
+    assert "copies stay in" in printed and "-k 1 --scale none: 0 errors" in printed
+
+
+def test_sorting_a_file_cannot_spoil_a_tied_vote(pyknn):
+    table = "0,rare\n1,rare\n" * 16 + "0,common\n1,common\n" * 48
+    assert error_rate(pyknn, t=table) == 0.25 and error_rate(pyknn, "--no-include-ties") == 0.75
+    label, *voters = pyknn("classify t --point 0 --neighbors").out.split("\t")
+    assert (label, len(voters)) == ("common", 64)
+    assert pyknn("classify t --point 0 --no-include-ties").out == "rare\n"
+
+
+@pytest.mark.parametrize("options", ["", "--regress"])
+def test_scaling_is_chosen_where_it_clearly_helps(pyknn, monkeypatch, options):
+    monkeypatch.setattr(shared, "SAMPLE_ROWS", 150)
+    rows = [
+        [1000 * a, 1000 * b, x, int(x > 5)] for a, b, x in zip(*[noise(200, s) for s in (1, 2, 3)])
+    ]
+    queries = csv("", [[5000, 5000, 1], [5000, 5000, 9]])
+    printed = pyknn(f"classify t q {options}", t=csv("", rows), q=queries)
+    assert list(map(float, printed.out.split())) == [0, 1]
+    assert "using --scale minmax: leave-one-out on 150 rows" in printed.err
+    assert pyknn(f"classify t q {options}", t=csv("", rows[::-1])).err == printed.err
+    assert len(set(pyknn(f"classify t q --scale none {options}").out.split())) == 1
+    assert "using --scale none" in pyknn("classify iris --point 5,3,1,0").err
+
+
+def test_one_line_for_each_query_row(pyknn):
+    table = "c,x,z,y\nred,1,1,a\nred,2,?,a\nblue,8,8,b\nblue,9,9,b\nblue,9,7,b\n"
+    queries = "c,x,z\nred,1,1\n,,\nblue,,8\nred,1,1\n"
+    for options in ("", "--drop-missing"):
+        assert pyknn(f"classify t q -k 1 {options}", t=table, q=queries).out == "a\nb\nb\na\n"
+    assert [found["line"] for found in json.loads(pyknn("classify t q --json").out)] == [2, 3, 4, 5]
+    assert pyknn("classify t -k 1 --point red,1,? --point blue;8,5;8").out == "a\nb\n"
+    assert pyknn("classify iris --point 5,?,1.4,0.2").out == "setosa\n"
+
+
+def test_a_point_with_an_unclear_mark_is_refused(pyknn):
+    assert "thousands" in pyknn("classify t -k 1 --point 1.250", 2, t="950;a\n1200;b\n").err
+
+
+def test_explain_refuses_text_and_gaps(pyknn):
+    said = pyknn("explain t --point 1", 2, t="c,x,y\nred,1,a\nred,?,a\nblue,3,b\nred,4,b\n").err
+    assert said.endswith("To go on, add: --drop-missing --ignore 1\n")
+    pyknn("explain t --point 1 --drop-missing --ignore 1")
+
+
+def test_json_stays_valid_when_the_error_overflows(pyknn):
+    printed = pyknn("evaluate t --regress --json", t="1,1e200\n2,-1e200\n3,1e200\n").out
+    assert json.loads(printed, parse_constant=pytest.fail)["best"]["errors"] is None
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_latitude_and_longitude_are_measured_on_the_globe(pyknn, step):
+    rows = [["Lat", "longitude"], [-16, 179.5], [-16, -175], [60, 0]]
+    table = csv("", [[*row[::step], y] for row, y in zip(rows, ["name", "west", "east", "north"])])
+    point = ",".join(["-16", "-179.5"][::step])
+    printed = pyknn(f"classify t -k 1 --point {point} --neighbors", t=table)
+    assert printed.out == "west\tline 2: west at 106.9\n" and "great_circle_km" in printed.err
+    assert pyknn("classify t q -k 1", q=point).out == "west\n"
+    assert pyknn("classify t q -k 1 --metric euclidean").out == "east\n"
+    assert "minmax" not in pyknn("evaluate t").out
+    assert "the value is missing" in pyknn("classify t q -k 1", 2, q="?,5").err
+    assert "--impute" not in pyknn("classify t -k 1 --point ?,5", 2).err
+    assert "add: --drop-missing" in pyknn("evaluate t", 2, t=table + "\n?,5,lost").err
+
+
+def test_evaluate_draws_the_errors(pyknn):
+    pyknn("evaluate iris -k 1-3 --svg errors.svg")
+    assert "minmax" in Path("errors.svg").read_text("utf-8")
+    assert "is the test file" in pyknn("evaluate iris --test t --svg t", 2, t="1").err

@@ -98,3 +98,49 @@ def test_digits(data, tmp_path):
     rows, labels = read("testDigits")
     guesses = KNeighborsClassifier(3).fit(*read("trainingDigits")).predict(rows)
     assert (sum(guess != label for guess, label in zip(guesses, labels)), len(rows)) == (12, 946)
+
+
+def output_of(capsys, *words):
+    assert cli.run(list(map(str, words))) == 0
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("command", "low", "high"),
+    [
+        ("tutorials/titanic_train.csv --label Survived", 0.174, 0.214),
+        ("tutorials/car.data", 0.034, 0.074),
+        ("penguins.csv --label species", 0, 0.023),
+        ("tutorials/Social_Network_Ads.csv", 0.07, 0.11),
+        ("tutorials/breast_cancer_kaggle.csv", 0.02, 0.04),
+        ("tutorials/diabetes.arff", 0.24, 0.32),
+        ("tutorials/fruit_data_with_colors.txt", 0.02, 0.1),
+        ("tutorials/glass.data", 0.27, 0.3),
+        ("winequality-white.csv --scale minmax", 0.45, 0.49),
+    ],
+)
+def test_a_believable_figure_by_the_second_try(data, capsys, command, low, high):
+    name, *options = command.split()
+    if cli.run(["evaluate", str(data / name), "--json", *options]):
+        advice = capsys.readouterr().err.partition("To go on, add: ")[2].split()
+        assert cli.run(["evaluate", str(data / name), "--json", *options, *advice]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert low <= report["best"]["errors"] / report["rows"] <= high
+
+
+def test_abalone(data, capsys):
+    assert cli.run(["evaluate", str(data / "abalone.data")]) == 2
+    report = json.loads(output_of(capsys, "evaluate", data / "abalone.data", "--regress", "--json"))
+    assert report["best"]["errors"] == pytest.approx(4.8, rel=0.1)
+
+
+def test_wdbc_is_scaled(data, capsys):
+    assert cli.run(["export", str(data / "wdbc.data"), "--label", "2", "--ignore", "1"]) == 0
+    assert "using --scale minmax" in capsys.readouterr().err
+
+
+def test_the_date_line_and_namibia(data, capsys):
+    path, options = data / "world_cities_15000.csv", ["-k", 1, "--point=-16.8,-179.97"]
+    found = output_of(capsys, "classify", path, "--label", "name", "--ignore", "country", *options)
+    assert found == "Labasa\n"
+    assert output_of(capsys, "classify", path, "--label", "country", "--point=-22.6,17.1") == "NA\n"

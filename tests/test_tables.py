@@ -90,6 +90,26 @@ def test_any_way_of_saving_gives_the_clean_result(save, way, zipped):
         ("1.200;5;a\n9.500;4;b\n", {}, [[1.2, 5], [9.5, 4]], ["a", "b"]),
         ("0,1,2,3\n1,2,3,4\n", {}, [[0, 1, 2], [1, 2, 3]], ["3", "4"]),
         ("0,1,2\n0.5,1.0,7\n", {"header": True}, [[0.5, 1]], ["7"]),
+        ("1,2,a\n3,?,b\n", {}, [[1, 2], [3, None]], ["a", "b"]),
+        ("1,2,a\n\n\nNA,nan,b\n", {}, [[1, 2], [None, None]], ["a", "b"]),
+        ("1\t2\ta\n3\t\tb\n", {}, [[1, 2], [3, None]], ["a", "b"]),
+        (",,a\n1,2,b\n", {}, [[None, None], [1, 2]], ["a", "b"]),
+        ("1,,a\n3,,b\n", {}, [[1, None], [3, None]], ["a", "b"]),
+        ("M,2,a\nF,4,b\n", {}, [["M", 2], ["F", 4]], ["a", "b"]),
+        (
+            "M,2,a\nM,4,b\n?,5,b\nnone,1,b",
+            {"ignore": 2},
+            [["M"], ["M"], [None], ["none"]],
+            [*"abbb"],
+        ),
+        ("1,1\n2,1.0\n3,1.10\n4,1.1\n", {}, [[1], [2], [3], [4]], ["1", "1", "1.10", "1.1"]),
+        ("1,1\n2,1.0\n", {"keep": 2}, [[1], [2]], ["1", "1.0"]),
+        ("1,ZA\n2,NA\n3,ZA\n", {}, [[1], [2], [3]], ["ZA", "NA", "ZA"]),
+        ("1,male\n2,NA\n3,male\n", {"drop_missing": True}, [[1], [3]], ["male", "male"]),
+        ("1,male\n2,NA\n3,male\n", {"keep": 2}, [[1], [2], [3]], ["male", "NA", "male"]),
+        ('1,"a, b,\nc, d"\n2,e\n', {}, [[1], [2]], ["a, b,\nc, d", "e"]),
+        ('1,"a"" ,b" \n2,e\n', {}, [[1], [2]], ['a" ,b', "e"]),
+        ("950;2,5;a\n1,200;3;b\n", {}, [[950, 2.5], [1.2, 3]], ["a", "b"]),
         ("1:a\n2:b\n", {"delimiter": ":"}, [[1], [2]], ["a", "b"]),
         ("1\ta,1\n2\tb,2\n", {"delimiter": "tab"}, [[1], [2]], ["a,1", "b,2"]),
         ("1,é\n".encode("cp1252"), {"encoding": "cp1252"}, [[1]], ["é"]),
@@ -107,19 +127,12 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("1,2,a\n3,?,b\n", {}, "line 2, column 2: the value is missing.*drop_missing=True"),
-        ("1,2,a\n\n\nNA,4,b\n", {}, "line 4, column 1: the value is missing"),
-        ("1\t2\ta\n3\t\tb\n", {}, "line 2, column 2: the value is missing"),
-        (",,a\n1,2,b\n", {}, "line 1, column 1: the value is missing"),
-        ("1,2,a\n3,nan,b\n", {}, "line 2, column 2: the value is missing"),
-        ("1,,a\n3,,b\n", {}, "line 1, column 2: .*ignore=2"),
-        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is empty.*drop_missing=True"),
+        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is missing.*drop_missing=True"),
         ("1,2,a\n3,b\n5,6,c\n", {}, "line 2, column 3: the row has 2.*delimiter="),
         ("1,2,a\n3,4,5,b\n5,6,c\n", {}, "line 2, column 4: the row has 4"),
         ("1,a\n1,2,3,4,b\n5,6,7,8,c\n", {}, "line 1, column 3: the row has 2"),
         ("x,y\n1,2,b\n5,6,c\n", {}, "line 1, column 3: the row has 2"),
         ("2 3\na 1 2 3\nb 4 5 6\n", {"label": 1}, "line 1, column 3: the row has 2"),
-        ("M,2,a\nF,4,b\n", {}, "line 1, column 1: 'M' is text.*ignore=1 or label=1"),
         ("1,2,a\n3,4,a\n3,inf,b\n", {}, "line 3, column 2: 'inf' is text"),
         ("1,2,a\n3,1_0,b\n", {}, "line 2, column 2: '1_0' is text"),
         ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text"),
@@ -148,6 +161,21 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         ("1,a\n2,é\n".encode("cp1252"), {}, "line 2 is not utf-8 text.*encoding='cp1252'"),
         ("1,a\n".encode("utf-16-le"), {}, "line 1 is not utf-8 text.*encoding='cp1252'"),
         ("1,a\n2,b\n", {"encoding": "utf-16"}, "line 1 is not utf-16 text"),
+        ('1,a\n2,b\n3,"c\n', {}, "line 3: a quote is not closed"),
+        ('1,a\n"2"5,b\n', {}, "line 2: a quote is not closed, or is out of place"),
+        ("950;a\n1,200;b\n900;a\n1,300;b\n", {}, "line 2, column 1: '1,200' may have a decimal or"),
+        ("1,2,3\n" + MANY.replace(",", "0,"), {}, "line 1: .*may be a header.*header=True"),
+        (MANY + "0.4o,1,1\n", {}, "line 31, column 1: '0.4o' is text.*ignore=1"),
+        (MANY + "#DIV/0!,1,1\n" * 9, {}, "line 31, column 1: '#DIV/0!' is text"),
+        ("".join(f"{i}.5,a\nunknown,b\n" for i in range(20)), {}, "line 2, column 1: 'unknown'"),
+        ("p,x,y\n" + "".join(f"${i},1,a\n" for i in range(20)), {}, "line 2, column 1: '.0' is text"),
+        ("red,a\nblue,b\n", {}, "line 1: the row may be a header, or data.*header=True"),
+        ("c,d,y\n" + "r,s,a\n" * 4 + "c,d,y\n", {}, "line 6: the header is repeated"),
+        ("1,male\n2,NA\n3,male\n", {}, "line 2, column 2: the label is missing"),
+        ("1,?,a\n", {"drop_missing": True}, "has no complete data rows"),
+        ("x,y,z\n1,2,a\n", {"keep": "x", "ignore": 1}, "column 1 is both kept and ignored"),
+        ("+1 1:0.5 3:2\n-1 2:1e-3\n", {}, "is in libsvm's sparse format; save it as CSV"),
+        ("1,苹果\n".encode("gbk"), {}, "line 1 is not utf-8 text.*encoding='gbk'"),
         ("\n,,\n", {}, "has no rows"),
         ("x,y\n", {}, "has no data rows"),
         ("1\n2\n", {}, "line 1: no feature column is left"),
@@ -168,17 +196,20 @@ def test_what_is_ambiguous_is_refused_by_place(save, text, options, message):
 
 
 def test_errors_and_notes_advise_keyword_arguments(save):
-    path = save("1,2,a\n3,?,b\n")
+    path = save("1,2,a\n3,4,\n")
     with pytest.raises(InputError) as caught:
         read_table(path)
-    assert caught.value.place == {"file": str(path), "line": 2, "column": 2}
+    assert caught.value.place == {"file": str(path), "line": 2, "column": 3}
     assert caught.value.options == (("drop_missing", True),)
+    with pytest.raises(InputError, match="column 1: .*holds text.*give ignore=1 to read_table$"):
+        file2matrix(save("M,2,a\nF,4,b\n"))
+    path = save("1,2,a\n3,?,b\n")
     with pytest.raises(InputError, match="column 2: .*give drop_missing=True to read_table$"):
         file2matrix(path)
     with pytest.raises(InputError, match="has no rows$"):
         file2matrix(save(""))
-    with_ids = save("".join(f"{i},{i % 2}\n" for i in range(30)))
-    assert read_table(with_ids).notes[-1].endswith("may be an id; give ignore=1")
+    with_ids = save("".join(f"{i},{i % 3},{i % 2}\n" for i in range(30)))
+    assert read_table(with_ids).notes[-1].endswith("may be an id; give ignore=1 or keep=1")
 
 
 def test_bad_options_and_archives(save):
@@ -186,6 +217,8 @@ def test_bad_options_and_archives(save):
         read_table(save("1,a"), encoding="klingon")
     with pytest.raises(ValueError, match="the delimiter is '::'"):
         read_table(save("1,a"), delimiter="::")
+    with pytest.raises(ValueError, match="t.xlsx is an Excel workbook.*save the table as CSV$"):
+        read_table(save(b"PK\3\4\x14\0", "t.xlsx"))
     whole = gzip.compress(MANY.encode())
     for damaged in (whole[:-9], b"1,a\n", whole[:10] + b"\xff" * 30):
         with pytest.raises(ValueError, match="t.gz is not a whole gzip file"):
@@ -198,8 +231,8 @@ def test_notes_tell_all_that_was_left_out(save):
     assert [note.removeprefix(f"{path}: ") for note in table.notes] == [
         "3 rows, 1 feature column (size), label column 2 (pet), header on line 2",
         "skipped as a title: line 1",
-        "dropped 1 row with missing values: line 4",
         "labels differ only in letter case: 'cat', 'Cat'",
+        "dropped 1 row with missing values: line 4",
     ]
     assert table.lines == [3, 5, 6] and table.notes[0] in repr(table)
 
@@ -235,7 +268,7 @@ def test_queries_are_matched_to_the_training_columns(save, text):
         ("0,1\n2.0,49.0", False, "line 1: the row may be a header of column numbers"),
         (",0,1\n0,2.0,49.0", False, "line 1: the row may be a header of column numbers"),
         ("h w\n49,2\n2,49", False, "line 1: the row names the columns but does not line up"),
-        ("2,49\n3,48\n4,x", False, "line 3, column 2: 'x' is text.*remove the column"),
+        ("2,49\n3,48\n4,x", False, "line 3, column 2: 'x' is text.*fix it$"),
         ("w,h\n2,49", True, "has no label column"),
     ],
 )
@@ -262,7 +295,117 @@ def test_queries_for_a_table_without_names(save):
         assert read_queries(save(text, "q.csv"), training).rows == [[1.25]]
 
 
-SCRAPS = [*',;\t "\n\n\r?a#-.e\ufeff\0', "1", "2.5", "NA", "é", "1,2,a\n", "x,y,z\n", "٣", "²"]
+WORDS = [
+    [colour, size, "yes" if size == "big" else "no"]
+    for colour in ("red", "sky blue", "green")
+    for size in ("big", "small", "big")
+]
+DOORS = [
+    [doors, kind, "ab"[i % 2]] for i in range(3) for doors in ("5more", "2", "3") for kind in "xy"
+]
+
+
+@pytest.mark.parametrize("rows", [WORDS, DOORS])
+@pytest.mark.parametrize("gap", [",", ";", "\t", "|", " "])
+@pytest.mark.parametrize("top", ["", "{header}", "Cars\n\n{header}", "Cars{gap}{gap}\n{header}"])
+def test_a_table_of_text_gets_its_delimiter_and_header(save, rows, gap, top):
+    dress = '"{}"' if gap == " " else "{}"
+    top = top.format(header=gap.join(["one", "two", "class\n"]), gap=gap)
+    table = read_table(save(top + "\n".join(gap.join(map(dress.format, row)) for row in rows)))
+    assert [[*row, y] for row, y in zip(table.rows, table.labels)] == rows
+    assert table.columns == (["one", "two"] if top else ["column 1", "column 2"])
+
+
+def test_text_that_comes_late_or_rarely(save):
+    table = read_table(save("2,a\n3,b\n" * 60 + "5more,a\n" * 30))
+    assert table.categories == {0: {"2", "3", "5more"}} and table.rows[0] == ["2"]
+    path = save("2,a\n3,b\n" * 60 + "5more,a\n")
+    with pytest.raises(InputError, match="line 121, column 1: '5more' is text"):
+        read_table(path)
+    assert read_table(path, keep=1).categories == {0: {"2", "3", "5more"}}
+
+
+ARFF = """@RELATION 'the weather'
+
+@attribute 'sky, today' {sunny, 'it\\'s wet', NA}
+@attribute "wind"\tREAL % knots
+@attribute floor{1,2}
+@attribute day date "yyyy-MM-dd"
+@attribute play {yes, no}
+@data
+% The first day
+sunny, 1.5, 1, 2026-01-01, yes
+'it\\'s wet',?,2,?,no % wet
+NA,3,?,"2026-01-03",no
+"""
+
+
+def test_arff(save):
+    table = read_table(save("% A comment\n" * 300 + ARFF), ignore="day")
+    assert table.rows == [["sunny", 1.5, "1"], ["it's wet", None, "2"], ["NA", 3, None]]
+    assert (table.columns, table.labels) == (["sky, today", "wind", "floor"], ["yes", "no", "no"])
+    assert table.lines == [310, 311, 312]
+    assert read_queries(save(ARFF, "q.arff"), table, labelled=True).rows == table.rows
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("sunny, 1.5", "suny, 1.5", "line 10, column 1: 'suny' is not among the values"),
+        ("1.5", "1.5o", "line 10, column 2: '1.5o' is text"),
+        ("NA,3,?,", "{0 NA, 1 3}%", "line 12 is not a row of 5 values; sparse"),
+        ("REAL", "relational", "line 4 is not a numeric, nominal"),
+        (ARFF[ARFF.index("@data") :], "", "has no @data line"),
+    ],
+)
+def test_bad_arff(save, old, new, message):
+    with pytest.raises(InputError, match=message):
+        read_table(save(ARFF.replace(old, new)))
+
+
+MIXED = "colour,doors,size,y\n" + "red,2,1.5,a\nblue,5more,,b\n?,2,3,a\nred,5more,4,b\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("red,2.0,7", [["red", "2", 7]]),
+        ("pink,5more,", [["pink", "5more", None]]),
+        ("red,,\nNA,2,1", [["red", None, None], [None, "2", 1]]),
+        ("red,5more,?\nred,2,1\nred,2,1", [["red", "5more", None], *[["red", "2", 1]] * 2]),
+        (",,\nred,2,1\n\n,,\n", [[None] * 3, ["red", "2", 1], [None] * 3]),
+        ("Cars\n,,\nsize,doors,colour\n,,\n1,2,red", [[None] * 3, ["red", "2", 1]]),
+    ],
+)
+def test_every_query_row_is_read_as_in_training(save, text, rows):
+    assert (
+        read_queries(save(text, "q.csv"), read_table(save(MIXED)), drop_missing=True).rows == rows
+    )
+
+
+def test_a_blank_line_within_a_single_column_is_a_query(save):
+    queries = read_queries(save('\nx\n1\n\n""\n2\n\n', "q.csv"), read_table(save("x,y\n1,a\n")))
+    assert queries.rows == [[1], [None], [None], [2]]
+
+
+@pytest.mark.parametrize(
+    ("training", "queries", "message"),
+    [
+        ("x;y\n950;a\n1200;b\n", "x\n1.250\n", "q.csv, line 2, column 1: '1.250' may have"),
+        ("x,z,y\n950,1,a\n1200,2,b\n", "1,250;2\n", "q.csv, line 1, column 1: '1,250' may have"),
+        ("x,x,y\n1,2,a\n", "x,y\n1,a\n", "t.csv, line 1: a column's name repeats"),
+        (MIXED, "color,doors,size\nred,2,1", "no column is named 'colour'"),
+        ("r,s,a\nr,t,a\nr,t,b\nr,s,b\nr,s,b", "c,d\nr,s", "q.csv, line 1: the row may be a header"),
+        ("r,s,a\nr,t,a\nr,t,b\nr,s,b\nr,s,b", "7,r,s\n8,r,t", "column 3: the column stands where the label"),
+    ],
+)
+def test_queries_that_would_be_misread(save, training, queries, message):
+    with pytest.raises(InputError, match=message):
+        read_queries(save(queries, "q.csv"), read_table(save(training)))
+
+
+SCRAPS = ["@relation r\n@attribute x real\n", "@attribute y {a}\n", "@data\n", "%"]
+SCRAPS += [*',;\t "\n\n\r?a#-.e\ufeff\0', "1", "2.5", "NA", "é", "1,2,a\n", "x,y,z\n", "٣", "²"]
 
 
 @settings(max_examples=8 * settings.default.max_examples)
@@ -293,6 +436,8 @@ def test_any_text_gives_a_table_or_our_own_error(save, text, options):
 
 def test_the_books_readers(save):
     assert file2matrix(save("1\t2\tyes\n3\t4\tno\n")) == ([[1, 2], [3, 4]], ["yes", "no"])
+    assert file2matrix(save("1\t3\n2\t-1\n"))[1] == [3, -1]
+    assert file2matrix(save("1\t3\n2\t2.5\n"))[1] == ["3", "2.5"]
     assert img2vector(save("\ufeff011\r\n100\r\n\r\n")) == [0, 1, 1, 1, 0, 0]
     for text, message in [
         ("01\n0", "line 2 has 1 pixels"),

@@ -28,7 +28,7 @@ COMMANDS = (
 
 
 def main() -> None:
-    # A stream that was closed at the start is None. Lost messages are no error, but lost results are.
+    # A stream that was closed at the start is None. Only lost results are an error.
     sys.stderr = sys.stderr or open(os.devnull, "w")
     sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may not speak the labels' script.

@@ -23,7 +23,7 @@ from ..errors import InputError, located
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..evaluation import held_out_predictions
 from ..tables import Table, open_table, read_queries
-from ..tables.cells import DecimalMarks, as_text, is_missing, quote, to_number
+from ..tables.cells import FEW_VALUES, DecimalMarks, as_text, is_missing, quote, to_number
 from ..tables.screening import screen
 from ..tables.sheet import Sheet
 from ..tables.table import some
@@ -269,18 +269,25 @@ def losses(args: Namespace, table: Table, scale: str | None) -> list[float]:
 
 def has_stray_copies(rows: list[list[Any]]) -> bool:
     """True if rows repeat although the columns have too many values for that to be chance."""
-    count = len(rows)
-    copies = sum(n * (n - 1) for n in Counter(map(tuple, rows)).values()) / count
-    expected = count - 1.0  # The copies of a row, if the columns were independent.
-    for column in zip(*rows) if copies else ():
-        expected *= sum(n * n for n in Counter(column).values()) / (count * count)
-    return expected < min(1, copies / 2)
+    count, groups = len(rows), Counter(map(tuple, rows)).values()
+    if len(groups) == count:
+        return False
+    columns = list(map(Counter, zip(*rows)))
+    chances = (sum(n * n for n in column.values()) / (count * count) for column in columns)
+    expected = (count - 1) * math.prod(chances)  # A row's copies, if the columns were independent.
+    if min(groups) > 1 and max(map(len, columns)) > FEW_VALUES:
+        return expected < 4  # The whole file is repeated, which itself raises the expectation.
+    return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)
+
+
+def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
+    """Only `export` still calls this; `fit_model` takes its place."""
 
 
 def answer_all(
     ask: Callable[[list[Any]], Any], rows: list[list[Any]], training: Table, source: Source
 ) -> list[Any]:
-    """ask(row) for each row, and only once for equal ones. Its `source` is named if it is refused."""
+    """ask(row) for each row, once for equal ones. Its `source` is named if it is refused."""
     answers: dict[tuple[Any, ...], Any] = {}
     for i, row in enumerate(with_progress(rows, len(rows), "predicting")):
         try:

@@ -22,7 +22,7 @@ FEW_ROWS = 20  # In a table this small, any pattern may be chance.
 MAX_CATEGORIES = 1000
 REGRESS = "regress", True
 ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*|index|unnamed: \d+|)|.*[a-z]I[dD]"
-LABEL_NAME = r"(?i)(.*[\W_])?(class|label|target|outcome|species|diagnosis|type|kind|y)"
+LABEL_NAME = r"(?i)(.*[\W_])?(class|label)|target|outcome|species|diagnosis|type|kind|y"
 
 
 def screen(table: Table, is_default_label: bool, drop_missing: bool) -> None:
@@ -42,7 +42,9 @@ def leave_out_useless(table: Table) -> None:
     for i, j in enumerate(table.roles.features):
         reason = None if j in table.roles.kept else why_useless(table, i)
         if reason:
-            table.note(f"left out {table.roles.name_of(j)}: {reason}; to use it", ("keep", j + 1))
+            table.note(
+                f"left out {table.roles.name_of(j)} as {reason}; to use it,", ("keep", j + 1)
+            )
         else:
             chosen.append(i)
     if not chosen:
@@ -60,12 +62,12 @@ def why_useless(table: Table, i: int) -> str | None:
     values = [x for x in table.column(i) if x is not None]
     distinct = len(set(values))
     if not values:
-        return "it is empty"
+        return "empty"
     if has_id_name and distinct >= 0.9 * len(values) and not has_fractions(values):
-        return "it is an id"
+        return "an id"
     is_varied = len(table.rows) > FEW_ROWS and distinct > max(len(values) / 2, FEW_VALUES)
     if i in table.categories and (is_varied or distinct > MAX_CATEGORIES):
-        return f"it is free text, with {distinct:,} different values"
+        return f"free text ({distinct:,} different values)"
     return None
 
 
@@ -156,12 +158,15 @@ def check_default_label(table: Table) -> int | None:
 
 
 def likely_labels(table: Table) -> list[tuple[int, int]]:
-    """(rank, feature) for those that hold classes: named as a label, the first, or else text."""
-    features = range(len(table.roles.features))
-    first = next((i for i in features if not is_counter(table, i)), None)
+    """(rank, feature) for each that may hold the classes, the likeliest first.
+
+    It is named as a label; or has no name and comes first, ids aside; or is text or first.
+    """
+    first = int(len({*table.column(0)}) > 0.9 * len(table.rows))
     found = []
-    for i, name in zip(features, table.columns):
-        signs = [bool(re.fullmatch(LABEL_NAME, name)), i == first, i in table.categories]
+    for i, name in enumerate(table.columns):
+        is_named, is_first = bool(re.fullmatch(LABEL_NAME, name)), i == first
+        signs = [is_named, is_first and not table.roles.header, is_first or i in table.categories]
         values = {*table.column(i)} - {None} if any(signs) else set()
         most = len(table.rows) / 3 if i in table.categories else FEW_VALUES
         if 1 < len(values) <= most and not has_fractions(values):

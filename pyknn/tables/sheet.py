@@ -276,7 +276,9 @@ def at_delimiter(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Re
             yield number, cells
             number = rows.line_num + 1
     except csv.Error as error:
-        cause = f"a quote is not closed, or is out of place ({error}); fix it"
+        cause = "a quote is not closed, or is out of place; fix it"
+        if "limit" in str(error):
+            cause = f"{error}; is a quote not closed?"
         raise InputError(cause, file=name, line=number) from None
 
 
