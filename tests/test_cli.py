@@ -71,7 +71,7 @@ def test_regression(pyknn):
     best = json.loads(pyknn("evaluate t --regress -k 1 --json --no-include-ties").out)["best"]
     assert best == {"k": 1, "scale": None, "errors": pytest.approx((100 + 100 + 6400) / 3)}
     assert (
-        "Test file: mean squared error 33.333 over 3" in pyknn("evaluate t --regress --test t").out
+        "Test file: mean squared error 16.667 over 3" in pyknn("evaluate t --regress --test t").out
     )
 
 

@@ -135,7 +135,8 @@ def test_abalone(data, capsys):
 
 
 def test_wdbc_is_scaled(data, capsys):
-    assert cli.run(["export", str(data / "wdbc.data"), "--label", "2", "--ignore", "1"]) == 0
+    path = str(data / "wdbc.data")
+    assert cli.run(["classify", path, path, "--label", "2", "--ignore", "1"]) == 0
     assert "using --scale minmax" in capsys.readouterr().err
 
 

@@ -168,7 +168,11 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         (MANY + "0.4o,1,1\n", {}, "line 31, column 1: '0.4o' is text.*ignore=1"),
         (MANY + "#DIV/0!,1,1\n" * 9, {}, "line 31, column 1: '#DIV/0!' is text"),
         ("".join(f"{i}.5,a\nunknown,b\n" for i in range(20)), {}, "line 2, column 1: 'unknown'"),
-        ("p,x,y\n" + "".join(f"${i},1,a\n" for i in range(20)), {}, "line 2, column 1: '.0' is text"),
+        (
+            "p,x,y\n" + "".join(f"${i},1,a\n" for i in range(20)),
+            {},
+            "line 2, column 1: '.0' is text",
+        ),
         ("red,a\nblue,b\n", {}, "line 1: the row may be a header, or data.*header=True"),
         ("c,d,y\n" + "r,s,a\n" * 4 + "c,d,y\n", {}, "line 6: the header is repeated"),
         ("1,male\n2,NA\n3,male\n", {}, "line 2, column 2: the label is missing"),
@@ -396,7 +400,11 @@ def test_a_blank_line_within_a_single_column_is_a_query(save):
         ("x,x,y\n1,2,a\n", "x,y\n1,a\n", "t.csv, line 1: a column's name repeats"),
         (MIXED, "color,doors,size\nred,2,1", "no column is named 'colour'"),
         ("r,s,a\nr,t,a\nr,t,b\nr,s,b\nr,s,b", "c,d\nr,s", "q.csv, line 1: the row may be a header"),
-        ("r,s,a\nr,t,a\nr,t,b\nr,s,b\nr,s,b", "7,r,s\n8,r,t", "column 3: the column stands where the label"),
+        (
+            "r,s,a\nr,t,a\nr,t,b\nr,s,b\nr,s,b",
+            "7,r,s\n8,r,t",
+            "column 3: the column stands where the label",
+        ),
     ],
 )
 def test_queries_that_would_be_misread(save, training, queries, message):
