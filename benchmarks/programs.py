@@ -7,14 +7,16 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import rivals
-from datasets import BUNDLED, DATA, REAL, noise
+from datasets import BUNDLED, DATA, REAL, hold_out, noise
 from timing import print_table, race, shape, timed
 
 import pyknn
+from pyknn import embed
 
 ROOT = Path(__file__).resolve().parent.parent
 MICROPYTHON = shutil.which("micropython", path=ROOT / ".runtimes/micropython/bin")
@@ -34,12 +36,48 @@ votes = list(labels[distances.argsort()[:3]])
 print(max(votes, key=votes.count))
 """
 TIME_QUERIES = """
-import time, model
+import struct, time, model
 now = getattr(time, "perf_counter", time.time)
-start = now()
-labels = [model.predict(query) for query in {queries}]
-print((now() - start) / len(labels), *labels)
+with open("queries", "rb") as file:
+    queries = [list(struct.unpack("<{width}d", file.read(8 * {width}))) for _ in range({count})]
+labels, start = [], now()
+while now() - start < 0.4 or len(labels) < 2:
+    labels.append(model.predict(queries[len(labels) % len(queries)]))
+print((now() - start) / len(labels), *labels[: len(queries)])
 """
+# What one would write by hand, on rows that are already scaled. It runs on MicroPython too.
+PLAIN_LOOP = """
+import struct
+from math import asin, cos, pi, sin, sqrt
+with open("rows", "rb") as file:
+    ROWS = [list(struct.unpack("<{width}d", file.read(8 * {width}))) for _ in range({count})]
+LABELS, HALF = {labels}, pi / 360
+def predict(q):
+    own = sum(x * x for x in q)
+    distances, votes = [{distance} for r in ROWS], []
+    for _ in range({k}):
+        i = distances.index(min(distances))
+        distances[i] = float("inf")
+        votes.append(LABELS[i])
+    return max(votes, key=votes.count)
+"""
+PLAIN_DISTANCES = {
+    "euclidean": "sqrt(sum((x - y) ** 2 for x, y in zip(q, r)))",
+    "sqeuclidean": "sum((x - y) ** 2 for x, y in zip(q, r))",
+    "manhattan": "sum(abs(x - y) for x, y in zip(q, r))",
+    "chebyshev": "max(abs(x - y) for x, y in zip(q, r))",
+    "minkowski": "sum(abs(x - y) ** 3 for x, y in zip(q, r)) ** (1 / 3)",
+    "hamming": "sum(x != y for x, y in zip(q, r)) / len(q)",
+    "cosine": "1 - sum(x * y for x, y in zip(q, r)) / sqrt(own * sum(y * y for y in r))",
+    "great_circle_km": "asin(sqrt(sin((q[0] - r[0]) * HALF) ** 2 "
+    "+ cos(q[0] * HALF * 2) * cos(r[0] * HALF * 2) * sin((q[1] - r[1]) * HALF) ** 2))",
+}
+SHRUNK = [
+    ("optdigits.tra", -1, 12000),
+    ("shuttle.trn", -1, 12000),
+    ("letter-recognition.data", 0, 20000),
+]
+MOST_VALUES = 1_100_000  # MicroPython's plain loop takes 40 bytes for each.
 PEAK_MEMORY = """
 import sys, pyknn.cli
 {job}
@@ -123,42 +161,83 @@ def command_line():
 
 
 def exported():
-    def measure(name, load, scale):
-        rows, labels, queries = load()
-        model = pyknn.KNeighborsClassifier(K, scale=scale).fit(rows, labels)
-        source, module, queries = pyknn.export(model), {}, queries[:5]
-        exec(source, module)
-        Path("model.py").write_text(source)
-        runners = {"exported": module["predict"], "plain": rivals.plain_loop(rows, labels, K)}
-        expected, check = model.predict(queries), rivals.checker(rows, labels, queries, K)
-        seconds = race(
-            runners,
-            queries,
-            lambda key, i, y: check(key, i, y) if key == "plain" else y == expected[i],
-        )
-        return {
-            "set": f"{name}, scaled" if scale else name,
-            "file, KB": len(source) / 1e3,
-            "start, ms": timed(lambda: python("-B", "-c", "import model"))[0] * 1e3,
-            "query, ms": seconds["exported"] * 1e3,
-            "plain loop over this": seconds["plain"] / seconds["exported"],
-            **on_micropython(queries, expected),
-        }
-
-    real = {name: REAL[name] for name in ("dating", "letter", "fastText", "MNIST") if DATA}
-    sets = {**real, **{name: BUNDLED[name] for name in ("breast cancer", "normal 300")}}
+    sets = {**BUNDLED, **REAL, "MiniLM": minilm}
+    narrow = ["dating", "cities", "shuttle", "wine quality", "letter"] if DATA else ["uniform 5"]
+    wide = ["optdigits", "fastText", "MNIST"] if DATA else ["8x8 digits"]
+    cases = [(name, "euclidean", None) for name in [*narrow, *wide, "normal 300"]]
+    cases += [(name, "euclidean", "minmax") for name in (narrow[-1], wide[0])]
+    for metric in ("sqeuclidean", "manhattan", "chebyshev", "minkowski", "hamming", "cosine"):
+        cases += [(name, metric, None) for name in (narrow[-1], wide[0])]
+    cases += [("normal 300", "manhattan", None), (wide[0], "manhattan", "minmax")]
+    cases += [("MiniLM", "cosine", None), ("cities", "great_circle_km", None)] if DATA else []
+    load = cache(lambda name: sets[name]())
+    print(
+        "One query of an exported model; the ratios say how many times as long the others take.\n"
+    )
     with scratch():
-        print_table(measure(*item, scale) for item in sets.items() for scale in (None, "minmax"))
+        print_table(export_times(name, load(name), *options) for name, *options in cases)
+    if DATA:
+        print("Accuracy on every fifth row, which has no part in fitting or shrinking.\n")
+        print_table(shrinking(*case) for case in SHRUNK)
 
 
-def on_micropython(queries, expected):
-    if not MICROPYTHON:
-        return {"MicroPython": "run tests/runtimes/install.sh"}
+def minilm():
+    return hold_out(np.fromfile(DATA / "minilm_2857x384.f32", "<f4").reshape(-1, 384))
 
-    def run(code):
-        return python("-X", "heapsize=64m", "-c", code, program=MICROPYTHON)
 
-    seconds, *labels = run(TIME_QUERIES.format(queries=queries)).split()
-    assert labels == list(map(str, expected))
-    starting, _ = timed(lambda: run("import model"))
-    return {"MicroPython start, ms": starting * 1e3, "MicroPython query, ms": float(seconds) * 1e3}
+def export_times(name, data, metric, scale):
+    rows, labels, queries = data
+    width = len(rows[0])
+    rows = rows[: MOST_VALUES // width]
+    labels = np.unique(labels[: len(rows)], return_inverse=True)[1].tolist()
+    options = {"metric": metric, "p": 3 if metric == "minkowski" else 2, "scale": scale}
+    model = pyknn.KNeighborsClassifier(K, **options).fit(rows, labels)
+    sources = {"now": pyknn.export(model)}
+    if metric == "euclidean" or name == "MiniLM":
+        old = rivals.released()
+        sources["0.1.0"] = old.export(old.KNeighborsClassifier(K, **options).fit(rows, labels))
+    sources["plain loop"] = PLAIN_LOOP.format(
+        width=width, count=len(rows), labels=labels, k=K, distance=PLAIN_DISTANCES[metric]
+    )
+    scaled = model.dataset_.transform if scale else list
+    np.array(list(map(scaled, rows)), "<f8").tofile("rows")
+    expected = list(map(str, model.predict(queries)))
+    result = {"set": f"{name}, scaled" if scale else name, "rows": shape(rows), "metric": metric}
+    result["data, KB"] = embed.data_bytes(model) / 1e3
+    runtimes = {
+        "CPython": [sys.executable, "-B"],
+        "MicroPython": [MICROPYTHON, "-X", "heapsize=128m"],
+    }
+    for runtime, (program, *flags) in runtimes.items():
+        seconds = {}
+        for rival, source in sources.items() if program else ():
+            is_plain = rival == "plain loop"
+            Path("model.py").write_text(source)
+            np.array(list(map(scaled, queries)) if is_plain else queries, "<f8").tofile("queries")
+            code = TIME_QUERIES.format(width=width, count=len(queries))
+            time, *found = python(*flags, "-c", code, program=program).split()
+            wrong = sum(map(str.__ne__, found, expected))
+            # The plain loop rounds in another order, which can settle a tie the other way.
+            assert wrong <= is_plain * (1 + len(found) // 20), f"{rival} is wrong on {name}"
+            seconds[rival] = float(time)
+        result[f"{runtime}, ms"] = seconds["now"] * 1e3 if seconds else "not installed"
+        for rival in ("0.1.0", "plain loop"):
+            ratio = seconds[rival] / seconds["now"] if rival in seconds else ""
+            result[f"{rival} over {runtime}"] = ratio
+    return result
+
+
+def shrinking(name, label, max_bytes):
+    cells = np.loadtxt(DATA / name, dtype=str, delimiter=",")
+    X, y = np.delete(cells, label, 1).astype(float), cells[:, label]
+    held = np.arange(len(X)) % 5 == 0
+    model = pyknn.KNeighborsClassifier(K).fit(X[~held], y[~held])
+    seconds, small = timed(lambda: embed.shrink_to_fit(model, max_bytes))
+    result = {"set": name.split(".")[0], "max_bytes": max_bytes, "seconds": seconds}
+    for when, each in (("before", model), ("after", small)):
+        result[f"rows {when}"], result[f"bytes {when}"] = (
+            each.n_samples_fit_,
+            embed.data_bytes(each),
+        )
+        result[f"accuracy {when}"] = f"{each.score(X[held], y[held]):.1%}"
+    return result

@@ -3,27 +3,67 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from .. import embed
 from ..files import replace_file
+from ..tables import Table
 from . import shared
+from .terminal import say
+
+HELD_OUT = 5  # Every fifth row of each class
+MOST_HELD_OUT = 5000
 
 
 def export_options(parser: ArgumentParser) -> None:
     shared.table_options(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", help="where to write (default: stdout)")
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help="where to write (default: stdout)")
+    add("--max-bytes", metavar="N", type=int, help="shrink a classifier until its data fits")
     shared.one_k_option(parser)
     shared.model_options(parser)
 
 
 def export(args: Namespace) -> None:
-    shared.check_output(args.output, args)
+    shared.check_outputs(args, args.output)
+    if args.max_bytes is not None and args.regress:
+        raise ValueError("only a classifier can be shrunk; leave out --max-bytes or --regress")
     table = shared.load_training(args)
-    scale = shared.scale_of(args)
-    columns = table.columns if table.roles.header else None
-    source = embed.export(shared.fit(args, table, args.k, scale), columns=columns)
-    shared.warn_of_dominance(args, table, bool(scale))
+    model = shared.fit_model(args, table)
+    if args.max_bytes is not None:
+        model = shrunk(model, table, args.max_bytes)
+    source = embed.export(model, columns=table.columns if table.roles.header else None)
     if args.output:
         replace_file(args.output, source)
     else:
         print(source, end="")
+
+
+def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
+    """The model within its budget. Says what that saves and what it costs."""
+    small = embed.shrink_to_fit(model, max_bytes)
+    before = f"{model.n_samples_fit_:,} rows in {embed.data_bytes(model):,} bytes"
+    if small is model:
+        say(f"the data fits as it is: {before}")
+    else:
+        say(f"shrunk {before} to {small.n_samples_fit_:,} in {embed.data_bytes(small):,}")
+        say(held_out_accuracy(model, table, small.n_samples_fit_))
+    return small
+
+
+def held_out_accuracy(model: Any, table: Table, max_rows: int) -> str:
+    """Fit and shrink once more without some rows, and score both models on those."""
+    classes: dict[Any, list[int]] = {}
+    for i, label in enumerate(table.labels):
+        classes.setdefault(label, []).append(i)
+    held = sorted(i for rows in classes.values() for i in rows[HELD_OUT - 1 :: HELD_OUT])
+    held = held[:: len(held) // MOST_HELD_OUT + 1]
+    rest = sorted(set(range(len(table.labels))).difference(held))
+    if not held or len(rest) <= max(max_rows, model.n_neighbors):
+        return "too few rows are left out by shrinking to measure what it costs in accuracy"
+    train, test = (
+        ([table.rows[i] for i in at], [table.labels[i] for i in at]) for at in (rest, held)
+    )
+    whole = type(model)(**model.get_params()).fit(*train)
+    before, after = (each.score(*test) for each in (whole, embed.shrink(whole, max_rows)))
+    return f"accuracy on {len(held):,} held-out rows: {before:.1%} before, {after:.1%} after"

@@ -2,31 +2,43 @@
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Sequence
-from itertools import chain
+import math
+import struct
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from .. import __version__
-from ..core.metrics import Metric
-from ..estimators import KNeighborsClassifier, Neighbors, Predictor
+from ..core.columns import expanded
+from ..core.dataset import Dataset
+from ..core.inputs import plain
+from ..estimators import KNeighborsClassifier, KNeighborsRegressor, Neighbors, Predictor
 from ..textbook import check_k
-from . import literals, source
+from . import records, source
+from .records import Row
+from .scikit import Scaler, unwrap
+from .shrinking import check_shrinkable, shrink
+
+__all__ = ["export", "shrink"]
 
 HEADER = '''"""A k-nearest-neighbours model, exported by pyknn {version}.
 
-Call {calls} with a list of {width} numbers.
+Call {calls} with a list of {width} values.
 It runs on CPython, PyPy and MicroPython. The settings and the data follow the code.
 """
 
 import math
-import struct
-from binascii import a2b_base64'''
+import struct'''
+OPERATOR = '\n\nif hasattr(math, "dist"):  # MicroPython has neither.\n    import operator'
+LINE_BYTES = 256
 
 
-def export(model: Neighbors, *, columns: Sequence[str] | None = None) -> str:
+def export(
+    model: Any, *, columns: Sequence[str] | None = None, max_bytes: int | None = None
+) -> str:
     """Return the source of a module that gives the model's answers, one row at a time.
 
-    `columns` names the features of a model that was fitted on plain rows.
+    `columns` names the features of a model that was fitted on plain rows. With `max_bytes`, a
+    classifier whose data is larger is shrunk until it fits, which changes its answers.
 
     >>> model = KNeighborsClassifier(1).fit([[0, 0], [5, 5]], ["near", "far"])
     >>> module = {}
@@ -34,74 +46,197 @@ def export(model: Neighbors, *, columns: Sequence[str] | None = None) -> str:
     >>> module["predict"]([4, 5]), module["kneighbors"]([4, 5])
     ('far', ([1.0], [1]))
     """
-    check_exportable(model)
-    dataset = model.dataset_
+    model, scalers, names = unwrap(model)
+    names = (names or model.dataset_.names) if columns is None else list(columns)
+    if max_bytes is not None:
+        model = shrink_to_fit(model, max_bytes, scalers)
+    values = values_of(model, names, scalers)
     public = ["predict"] * isinstance(model, Predictor) + ["kneighbors"]
-    public += ["predict_proba"] * isinstance(model, KNeighborsClassifier)
+    public += ["predict_proba"] * values["CLASSIFIES"]
     calls = " or ".join(f"{name}(row)" for name in public)
-    header = HEADER.format(version=__version__, calls=calls, width=dataset.width)
-    values = {**search_values(model, columns), **vote_values(model), **data_values(model)}
-    assignments = "\n".join(f"{name} = {value}" for name, value in values.items())
-    functions = source.functions_for([*public, dataset.metric.name.split()[0], "floats"])
-    return "\n\n\n".join([header, *functions, assignments]) + "\n"
+    header = HEADER.format(version=__version__, calls=calls, width=values["WIDTH"])
+    code = source.gather([*public, "learn"], values)
+    return "\n\n\n".join([header + OPERATOR * ("operator." in "".join(code[:-1])), *code]) + "\n"
 
 
-def check_exportable(model: Neighbors) -> None:
-    if not isinstance(model, Neighbors):
-        kind = f"{type(model).__module__}.{type(model).__name__}".removeprefix("builtins.")
-        raise TypeError(f"model is a {kind}; give a fitted pyknn estimator")
+def shrink_to_fit(model: Any, max_bytes: int, scalers: Sequence[Scaler] = ()) -> Any:
+    """The model itself if its data fits, and else a shrunk one that nearly fills the budget."""
+    check_shrinkable(model, "max_bytes", max_bytes)
+    fewest, count = len(model.classes_), model.n_samples_fit_
+    small, size, tries = model, data_bytes(model, scalers), 0
+    while size > max_bytes or (0 < tries < 3 and size < 0.95 * max_bytes):
+        if count == fewest and size > max_bytes:
+            raise ValueError(
+                f"{max_bytes:,} bytes are too few: one row for each of the {fewest} classes "
+                f"takes {size:,}; allow that many"
+            )
+        count = max(fewest, min(count * max_bytes * 99 // (size * 100), model.n_samples_fit_ - 1))
+        small, tries = shrink(model, count), tries + 1
+        size = data_bytes(small, scalers)
+    return small
+
+
+def data_bytes(model: Neighbors, scalers: Sequence[Scaler] = ()) -> int:
+    """The size of a model's exported rows, labels' numbers, tree and scaling."""
+    values = data_values(model)
+    scaling = [*scaling_of(model.dataset_), *(part for step in scalers for part in step)]
+    return len(values["DATA"]) + len(values["FORKS"]) + 8 * sum(map(len, scaling))
+
+
+def values_of(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, Any]:
+    """All that `standalone` declares: the switches as bools, and the values as source text."""
     used = {"metric": model.dataset_.settings["metric"], "weights": getattr(model, "weights", None)}
     for name, value in used.items():
         if callable(value):
             raise ValueError(f"{name} is a callable and cannot be exported; use a built-in one")
     model.check_params()
+    values = {**column_values(model, names, scalers), **metric_values(model), **vote_values(model)}
+    data = data_values(model)
+    values["BUILTINS"] &= not data["UNSCALED_DATA"]
+    return {**values, **{name: x if type(x) is bool else literal(x) for name, x in data.items()}}
 
 
-def search_values(model: Neighbors, columns: Sequence[str] | None) -> dict[str, str]:
-    dataset, metric = model.dataset_, model.dataset_.metric
-    offsets, spans = dataset.scaling() or ([], [])
-    names = dataset.names if columns is None else list(columns)
+def column_values(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, Any]:
+    dataset = model.dataset_
     if names and len(names) != dataset.width:
         raise ValueError(f"there are {len(names)} names for {dataset.width} columns; give one each")
+    if scalers and dataset.codes:
+        raise ValueError("categories that have passed through a scaler cannot be exported")
+    offsets, spans = scaling_of(dataset)
+    codes = (f"({j}, {category_codes(known)})" for j, known in dataset.codes.items())
     return {
-        "K": str(check_k(model.n_neighbors, model.n_samples_fit_)),
+        "NAMED": bool(names),
+        "PIPED": bool(scalers),
+        "MIXED": dataset.is_mixed,
+        "SCALED": bool(spans),
         "WIDTH": str(dataset.width),
-        "COLUMNS": literals.listed(map(literals.name, names)) if names else "None",
-        "METRIC": repr(metric.name),
-        "DISTANCE": distance_of(metric),
-        "LEAST, STRETCH": literals.floats([metric.underflow, metric.margins(dataset.width)[0]]),
-        "OFFSETS": literals.floats(offsets),
-        "SPANS": literals.floats(spans),
+        "COLUMNS": listed(map(column_name, names or ())),
+        "SCALERS": listed(listed(map(floats, scaler)) for scaler in scalers),
+        "CODES": f"dict({listed(codes)})",
+        "FILLS": floats(dataset.fills() if dataset.impute else []),
+        "LAYOUT": literal(dataset.layout),
+        "OFFSETS": floats(offsets),
+        "SPANS": floats(spans),
+        "ONCE_SCALED": literal(" once scaled" if dataset.scale else ""),
+        "SQUARED_SPANS": "[span * span for span in SPANS]",
     }
 
 
-def distance_of(metric: Metric) -> str:
-    if metric.p is None:
-        return metric.name
-    return f"lambda a, b, p={literals.floats([metric.p])}[0]: minkowski(a, b, p)"
+def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
+    """(offsets, spans) of the measured columns, one-hot ones too; or none if they do nothing."""
+    offsets, spans = dataset.scaling() or ([], [])
+    if not dataset.scale and all(spans):
+        return [], []
+    one_hot = sum(map(len, dataset.codes.values()))
+    return offsets + [0.0] * one_hot, spans + [1.0] * one_hot
 
 
-def vote_values(model: Neighbors) -> dict[str, str]:
-    values = (
-        {"WEIGHTS": repr(str(model.weights or "uniform"))} if isinstance(model, Predictor) else {}
-    )
-    if isinstance(model, KNeighborsClassifier):
-        ranks = "{label: rank for rank, label in enumerate(CLASSES)}"
-        values["CLASSES"] = literals.listed(map(literals.label, model.dataset_.ranks()))
-        values["RANKS"] = ranks if model.tie_break == "smallest" else "None"
-    return values
+def metric_values(model: Neighbors) -> dict[str, Any]:
+    metric = model.dataset_.metric
+    relative, absolute = metric.margins(len(model.dataset_.index().rows[0]))
+    with_power = "lambda a, b: minkowski(a, b, POWER)"
+    shape = "ball" if metric.approximate is math.dist else metric.grid
+    return {
+        **{name.upper(): name == shape for name in ("ball", "diamond", "cube", "hash")},
+        "BUILTINS": shape in ("ball", "diamond", "hash"),
+        "PREPARED": metric.prepare is not None,
+        "PREPARE": getattr(metric.prepare, "__name__", "None"),
+        "DISTANCE": metric.distance.__name__ if metric.p is None else with_power,
+        "POWER": literal(metric.p or 1),
+        "UNDERFLOW": literal(metric.underflow),
+        # A little more than the metric asks, for the roundings of scaling and of `widen`.
+        "RELATIVE": literal(relative + 2.0**-46),
+        "ABSOLUTE": literal(absolute + 2.0 ** (-300 if model.dataset_.scaling() else -1060)),
+    }
 
 
-def data_values(model: Neighbors) -> dict[str, str]:
-    dataset, labels = model.dataset_, "None"
-    given = dataset.labels[: dataset.count]
-    last: list[Sequence[float]] = [given] if given else []
-    if isinstance(model, KNeighborsClassifier):
-        # Labels are numbered by their spelling: 1 and 1.0 are one class, yet come back as given.
-        numbers: dict[str, float] = {}
-        spelt = map(literals.label, given)
-        last = [[numbers.setdefault(label, float(len(numbers))) for label in spelt]]
-        labels = literals.listed(numbers)
-    flat, width = array("d", chain.from_iterable(dataset.rows())), dataset.width
-    layout, data = literals.table(chain((flat[j::width] for j in range(width)), last))
-    return {"LABELS": labels, "LAYOUT": layout, "DATA": data}
+def vote_values(model: Neighbors) -> dict[str, Any]:
+    classifies = isinstance(model, KNeighborsClassifier)
+    return {
+        "CLASSIFIES": classifies,
+        "REGRESSES": isinstance(model, KNeighborsRegressor),
+        "WEIGHTED": getattr(model, "weights", None) == "distance",
+        "RANKED": getattr(model, "tie_break", None) == "smallest",
+        "TIES": bool(getattr(model, "include_ties", False)),
+        "K": str(check_k(model.n_neighbors, model.n_samples_fit_)),
+        "LABELS": listed(numbered_labels(model)[0]),
+        "CLASSES": listed(map(scalar, model.dataset_.ranks() if classifies else ())),
+        "RANKS": "{label: rank for rank, label in enumerate(CLASSES)}",
+        "FITTED": str(model.n_samples_fit_),
+        "LEARNT": "[]",
+    }
+
+
+def numbered_labels(model: Neighbors) -> tuple[list[str], Row]:
+    """(the distinct labels as source text, each row's number among them or else its target)"""
+    count = model.n_samples_fit_
+    given = model.dataset_.labels[:count] or [0] * count
+    if not isinstance(model, KNeighborsClassifier):
+        return [], given
+    numbers: dict[str, int] = {}  # By spelling: 1 and 1.0 are one class, yet come back as given.
+    by_row = [numbers.setdefault(text, len(numbers)) for text in map(scalar, given)]
+    return list(numbers), by_row
+
+
+def data_values(model: Neighbors) -> dict[str, Any]:
+    dataset, spans = model.dataset_, scaling_of(model.dataset_)[1]
+    measured: list[Row] = list(dataset.index().rows[: dataset.count])
+    stored = min(measured, unscaled_rows(dataset) or measured, key=records.row_bytes)
+    copies = dataset.count if getattr(model, "include_ties", False) else model.n_neighbors
+    values = records.pack(stored, measured, numbered_labels(model)[1], copies, dataset.metric.tree)
+    if stored is not measured:  # A constant column never counts.
+        values["ORDER"] = tuple(j for j in values["ORDER"] if spans[j])
+    return {"UNSCALED_DATA": stored is not measured, **values}
+
+
+def unscaled_rows(dataset: Dataset) -> list[Row]:
+    """The rows before scaling, if search can scale their gaps instead: the metric must be a norm,
+    and the numbers so moderate that no gap overflows or underflows where its scaled one would not.
+    """
+    metric, (offsets, spans) = dataset.metric, scaling_of(dataset)
+    if not (spans and metric.tree) or metric.prepare or (metric.p or 1) < 1:
+        return []
+    if not all(1e-50 < abs(x) < 1e50 for x in offsets + spans if x):
+        return []
+    fills = dataset.fills() if dataset.impute else []
+    return [expanded(row, fills, None, dataset.layout) for row in dataset.rows()]
+
+
+# Values as source text. Whatever they hold, they stay data.
+
+
+def literal(value: Any) -> str:
+    if type(value) is float:
+        return floats([value]) + "[0]"
+    if type(value) is bytes and len(value) > LINE_BYTES:
+        starts = range(0, len(value), LINE_BYTES)
+        return "(\n" + "".join(f"    {value[at : at + LINE_BYTES]!r}\n" for at in starts) + ")"
+    return ascii(value)
+
+
+def floats(values: Row) -> str:
+    return f"floats({literal(struct.pack(f'<{len(values)}d', *values))})"
+
+
+def listed(items: Iterable[str]) -> str:
+    return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
+
+
+def column_name(value: Any) -> str:
+    """Names of an odd type become text."""
+    return literal(plain(value) if type(plain(value)) in (str, int, float, bool) else str(value))
+
+
+def category_codes(known: dict[Any, int]) -> str:
+    keys = ("None" if key is None else scalar(key, "category") for key in known)
+    return "{" + ", ".join(f"{key}: {code}" for key, code in zip(keys, known.values())) + "}"
+
+
+def scalar(value: Any, noun: str = "label") -> str:
+    value = plain(value)
+    if type(value) not in (str, int, float, bool):
+        raise TypeError(
+            f"the {noun} {value!r:.40} is a {type(value).__name__} and cannot be exported; "
+            "use str, int, float or bool"
+        )
+    return literal(value)

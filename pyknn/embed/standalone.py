@@ -1,41 +1,84 @@
 """The code of an exported model, which `export` copies out and follows with its values.
 
-Like the functions that it calls, it must run on MicroPython and in little memory.
+Like the functions that it calls, it must run on MicroPython and in little memory. A branch on one
+of the switches is decided while copying, so a file holds only the side that its model takes.
 """
 
 from __future__ import annotations
 
+import math
+import operator
 import struct
-from binascii import a2b_base64
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ..core.columns import coded, expanded
 from ..core.inputs import in_order
-from ..core.metrics import range_fault, unit
+from ..core.metrics import range_fault
 from ..core.voting import inverse_weights, shares, weighted_mean, winner
-from ..textbook import check_row, rescale
+from ..textbook import as_list, check_labels, check_number, check_row, rescale
+from .records import Row
 
+# The switches
+CLASSIFIES: bool
+REGRESSES: bool
+WEIGHTED: bool
+RANKED: bool  # A tied vote goes to the smallest label.
+TIES: bool  # Rows as near as the K-th vote too.
+NAMED: bool
+PIPED: bool  # scikit-learn's scalers come first.
+MIXED: bool  # Rows may have categories or gaps.
+SCALED: bool
+PREPARED: bool
+UNSCALED_DATA: bool  # DATA holds the rows before scaling, because those are narrower.
+TREE: bool
+BUILTINS: bool  # `by_builtins` serves the metric.
+BALL: bool  # Search sums squared gaps, or for the other shapes of `Metric.grid`, gaps; or powers.
+DIAMOND: bool
+CUBE: bool
+HASH: bool
+
+# The values. `records.pack` describes those of the data.
 K: int
 WIDTH: int
-COLUMNS: list[str] | None
-METRIC: str
-DISTANCE: Callable[[Sequence[float], Sequence[float]], float]
-LEAST: float
-STRETCH: float
+COLUMNS: list[Any]
+SCALERS: list[list[Row]]
+CODES: dict[int, dict[Any, int]]
+FILLS: list[float]
+LAYOUT: tuple[list[int], list[tuple[int, list[int]]]]
 OFFSETS: list[float]
 SPANS: list[float]
-WEIGHTS: str
-LABELS: list[Any] | None
+SQUARED_SPANS: list[float]
+ONCE_SCALED: str
+PREPARE: Callable[[Row], Row]
+DISTANCE: Callable[[Row, Row], float]
+POWER: float
+UNDERFLOW: float
+RELATIVE: float
+ABSOLUTE: float
+LABELS: list[Any]
 CLASSES: list[Any]
-RANKS: dict[Any, int] | None
-LAYOUT: str
-DATA: tuple[bytes, ...]
+RANKS: dict[Any, int]
+FITTED: int
+LEARNT: list[tuple[bytes, Any]]
+ORDER: Sequence[int]
+ROW: str
+RECORD: str
+SIZE: int
+DATA: bytes
+LEAF: int
+FORK: str
+FORK_SIZE: int
+FORKS: bytes
 
 
 def predict(row: Any) -> Any:
-    """Return the prediction for one row of numbers."""
+    """Return the prediction for one row."""
     labels, weights = votes(row)
-    return weighted_mean(labels, weights) if LABELS is None else winner(labels, weights, RANKS)
+    if REGRESSES:
+        return weighted_mean(labels, weights)
+    else:
+        return winner(labels, weights, RANKS if RANKED else None)
 
 
 def predict_proba(row: Any) -> list[float]:
@@ -46,82 +89,224 @@ def predict_proba(row: Any) -> list[float]:
 
 def kneighbors(row: Any) -> tuple[list[float], list[int]]:
     """Return (distances, indices) of the K nearest training rows, nearest first."""
-    best = nearest(row)
-    return [distance for distance, _, _ in best], [i for _, i, _ in best]
+    best = nearest(row)[:K]
+    return [found[0] for found in best], [found[1] for found in best]
+
+
+def learn(row: Any, label: Any = None) -> None:
+    """Add a training row, in memory only. What was learnt about the columns stays as it is."""
+    values = transform(read(row, "the row"), "the row")
+    if not all(map(math.isfinite, values)):
+        raise ValueError("the row overflows a 64-bit float once scaled; check its values")
+    packed = struct.pack(f"<{len(values)}d", *values)
+    if REGRESSES:
+        label = check_number(label)
+    elif CLASSIFIES:
+        if label is None:
+            raise ValueError("the row has no label; give one")
+        label = check_labels([label], 1)[0]
+        if label not in CLASSES:
+            add_class(label)
+    LEARNT.append((packed, label))
+
+
+def add_class(label: Any) -> None:
+    """CLASSES are sorted if they can be, and else in the order in which they came."""
+    LABELS.append(label)
+    try:
+        CLASSES[:] = sorted(CLASSES + [label])
+    except TypeError:
+        CLASSES[:] = [known for i, known in enumerate(LABELS) if LABELS.index(known) == i]
+    if RANKED:
+        RANKS.update({known: rank for rank, known in enumerate(CLASSES)})
 
 
 def votes(row: Any) -> tuple[list[Any], list[float]]:
     best = nearest(row)
-    labels = [record[-1] if LABELS is None else LABELS[record[-1]] for _, _, record in best]
-    if WEIGHTS == "distance":
-        return labels, inverse_weights([distance for distance, _, _ in best])
-    return labels, [1.0] * K
+    weights = inverse_weights([found[0] for found in best]) if WEIGHTED else [1.0] * len(best)
+    return [found[2] for found in best], weights
 
 
-def nearest(row: Any) -> list[tuple[float, int, Any]]:
-    """Scan the records once, holding (distance, index, record) of the K best so far."""
-    query = transform(check_row(in_order(row, COLUMNS), "the query", WIDTH))
-    best: list[tuple[float, int, Any]] = []
-    for i, record in candidates(query, best):
-        distance = DISTANCE(query, transform(record))
-        if len(best) < K or distance < best[-1][0]:
-            rank = len(best)
-            while rank and distance < best[rank - 1][0]:  # An earlier row wins a tie.
-                rank -= 1
-            best.insert(rank, (distance, i, record))
-            del best[K:]
-    for distance, i, record in best:
-        fault = range_fault(distance, LEAST, query, transform(record))
-        if fault:
-            raise ValueError(f"row {i}, column {fault[1]}: {fault[0]}")
+def read(row: Any, name: str) -> list[float]:
+    """A row as checked floats in the model's order, with gaps filled and categories one-hot."""
+    if NAMED:
+        row = in_order(row, COLUMNS)
+    if MIXED:
+        row, gaps = coded(as_list(row, name), CODES, bool(FILLS))
+    values = check_row(row, name, WIDTH)
+    if PIPED:
+        for scaler in SCALERS:
+            values = [(x - a) / b * c + d for x, a, b, c, d in zip(values, *scaler)]
+    if MIXED:
+        for j in gaps:
+            values[j] = FILLS[j]
+        values = expanded(values, FILLS, None, LAYOUT)
+    return values
+
+
+def transform(values: Row, name: str) -> Row:
+    """Checked floats as they are measured."""
+    if SCALED:
+        values = rescale(values, OFFSETS, SPANS)
+    if PREPARED:
+        try:
+            values = PREPARE(values)
+        except ValueError as error:
+            raise ValueError(name + " " + str(error).replace(";", ONCE_SCALED + ";"))  # noqa: B904
+    return values
+
+
+def nearest(row: Any) -> list[Any]:
+    """(distance, index, label, place) of each row that votes, by the reference distance."""
+    values = read(row, "the query")
+    query = transform(values, "the query")
+    best: list[Any] = []
+    for place in shortlist(values if UNSCALED_DATA else query, query):
+        other, i, label = training_row(place)
+        insert(best, (DISTANCE(query, other), i, label, place))
+        if TIES:
+            while len(best) > K and best[-1][0] > best[K - 1][0]:
+                best.pop()
+        elif len(best) > K:
+            best.pop()
+    for distance, i, _, place in best:
+        if not UNDERFLOW <= distance < float("inf"):
+            fault = range_fault(distance, UNDERFLOW, query, training_row(place)[0])
+            if fault:
+                j = LAYOUT[0][fault[1]] if MIXED else fault[1]
+                raise ValueError(f"row {i}, column {j}: {fault[0]}")
     return best
 
 
-def candidates(query: list[float], best: list[Any]) -> Iterator[tuple[int, Any]]:
-    """Yield (index, record), but for records that a partial sum already puts behind `best`.
+def training_row(place: int) -> tuple[Row, int, Any]:
+    """(row as measured, index, label) at a byte of DATA, or so far past its end in LEARNT."""
+    if place >= len(DATA):
+        packed, label = LEARNT[place - len(DATA)]
+        return floats(packed), FITTED + place - len(DATA), label
+    record = struct.unpack_from(RECORD, DATA, place)
+    row = rescale(record, OFFSETS, SPANS) if UNSCALED_DATA else record[:-2]
+    return row, record[-2], LABELS[record[-1]] if CLASSIFIES else float(record[-1])
 
-    The sum has the reference distance's terms, added in another order. STRETCH covers that.
+
+def shortlist(point: Row, query: Row) -> Iterator[int]:
+    """Yield the place of every row that the approximate distance cannot rule out.
+
+    `point` is the query in the units of DATA.
     """
-    if METRIC not in ("euclidean", "manhattan"):
-        yield from enumerate(records())
-        return
-    squared = METRIC == "euclidean"
-    spans = [span or float("inf") for span in SPANS] or [1.0] * WIDTH
-    columns = list(zip(range(WIDTH), OFFSETS or [0.0] * WIDTH, spans, query))
+    margin = ABSOLUTE
+    if UNSCALED_DATA:  # The reference scales before it subtracts, and so rounds larger numbers.
+        margin += sum(map(abs, query)) / (1 << 48)
+    approximate, point = quickest(point)
+    unpack, layout, data, size = struct.unpack_from, ROW, DATA, SIZE  # Locals are quicker.
+    found: list[tuple[float, int]] = []  # (approximate distance, place) of the K best so far
     limit = float("inf")
-    for i, record in enumerate(records()):
-        total = 0.0
-        for j, offset, span, x in columns:
-            gap = x - (record[j] - offset) / span
-            total += gap * gap if squared else abs(gap)
-            if total > limit:
-                break
+    boxes: list[Any] = [(0, 0, len(data), point, 0, point[0]) if TREE else (0, len(data))]
+    while boxes:
+        if TREE:
+            fork, start, stop, corner, j, edge = boxes.pop()
+            corner = list(corner)  # It becomes the box's nearest point to the query.
+            corner[j] = edge
+            if approximate(point, corner, limit) > limit:
+                continue
+            while stop - start > LEAF:
+                j, top, bottom, cut, high = unpack(FORK, FORKS, fork * FORK_SIZE)
+                if point[j] - top < bottom - point[j]:
+                    boxes.append((high, cut * size, stop, corner, j, bottom))
+                    fork, stop = fork + 1, cut * size
+                else:
+                    boxes.append((fork + 1, start, cut * size, corner, j, top))
+                    fork, start = high, cut * size
         else:
-            yield i, record
-            if len(best) == K:
-                limit = best[-1][0] * (best[-1][0] if squared else 1.0) * STRETCH
+            start, stop = boxes.pop()
+        for place in range(start, stop, size):
+            total = approximate(point, unpack(layout, data, place), limit)
+            if total <= limit:
+                insert(found, (total, place))
+                if len(found) > K:
+                    total, last = found.pop()
+                    limit = widen(found[-1][0], margin)
+                    if total <= limit:  # Too close to call
+                        yield last
+    for _, place in found:
+        yield place
+    yield from range(len(data), len(data) + len(LEARNT))
 
 
-def records() -> Iterator[Any]:
-    """Yield each training row with its label's number or its target after it."""
-    size = struct.calcsize(LAYOUT)
-    for line in DATA:
-        raw = a2b_base64(line)
-        for start in range(0, len(raw), size):
-            yield struct.unpack_from(LAYOUT, raw, start)
+def quickest(point: Row) -> tuple[Callable[[Row, Row, float], float], Row]:
+    """The quickest approximate distance on this runtime, and the point in the form that suits."""
+    if BUILTINS:
+        if hasattr(math, "dist"):
+            return by_builtins, tuple(point)
+    # MicroPython allocates every float, but no small integer.
+    return by_columns, [int(x) if abs(x) < 30000 and x == int(x) else x for x in point]
 
 
-def transform(row: Sequence[float]) -> list[float]:
-    """Scale a row as the model does."""
-    values = rescale(row, OFFSETS, SPANS) if SPANS else list(map(float, row[:WIDTH]))
+def by_columns(point: Row, row: Row, limit: float) -> float:
+    """The approximate distance, without its root. It stops once it is over the limit."""
+    total: float = 0
+    for j in ORDER:
+        if HASH:
+            total += point[j] != row[j]
+        elif BALL:
+            gap = point[j] - row[j]
+            total += gap * gap / SQUARED_SPANS[j] if UNSCALED_DATA else gap * gap
+        else:
+            gap = abs(point[j] - row[j]) / SPANS[j] if UNSCALED_DATA else abs(point[j] - row[j])
+            if DIAMOND:
+                total += gap
+            elif CUBE:
+                total = gap if gap > total else total
+            else:
+                try:
+                    total += gap**POWER
+                except OverflowError:
+                    return float("inf")
+        if total > limit:
+            break
+    return total
+
+
+def by_builtins(point: Row, row: Row, limit: float) -> float:
+    """The same sum with no loop in Python, which is quicker than stopping early."""
+    if HASH:
+        return sum(map(operator.ne, point, row))  # type: ignore[no-any-return]
+    elif DIAMOND:
+        return sum(map(abs, map(operator.sub, point, row)), 0.0)
+    else:
+        distance = math.dist(point, row)
+        return distance * distance
+
+
+def widen(total: float, margin: float) -> float:
+    """The limit past which a row is surely farther than one with this approximate distance."""
+    if BALL:
+        distance = math.sqrt(total) * RELATIVE + margin
+        return distance * distance
+    elif HASH:  # A count is exact, and the rows come in order, so a later one loses a tie.
+        return total if TIES else total - 1
+    else:
+        return power(power(total, 1 / POWER) * RELATIVE + margin, POWER)
+
+
+def power(base: float, exponent: float) -> float:
     try:
-        return unit(values) if METRIC == "cosine" else values
-    except ValueError as error:
-        cause = str(error).replace(";", " once scaled;" if SPANS else ";")
-    raise ValueError("the query " + cause)
+        return math.pow(base, exponent)
+    except OverflowError:
+        return float("inf")
 
 
-def floats(text: bytes) -> list[float]:
+def insert(items: list[Any], item: Any) -> None:
+    """Keep a list sorted. MicroPython has no `bisect`, and its sort is slow on sorted input."""
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if item < items[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    items.insert(low, item)
+
+
+def floats(packed: bytes) -> list[float]:
     """Floats travel in binary, because some runtimes alter the last bit of a decimal."""
-    raw = a2b_base64(text)
-    return list(struct.unpack(f"<{len(raw) // 8}d", raw))
+    return list(struct.unpack(f"<{len(packed) // 8}d", packed))

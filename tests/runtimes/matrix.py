@@ -4,9 +4,11 @@ PYTHONPATH=. python tests/runtimes/matrix.py
 """
 
 import json
+import math
 import os
 import random
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -19,10 +21,12 @@ from pathlib import Path
 import answer
 
 import pyknn
+from pyknn.embed import data_bytes, shrink_to_fit
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 HOME = ROOT / ".runtimes"
+VENV = ROOT / ".venv/bin/python"  # It has scikit-learn.
 DATA = os.environ.get("PYKNN_DATA") and Path(os.environ["PYKNN_DATA"]).resolve()
 MICROPYTHON = HOME / "micropython/bin/micropython"
 WHOLE_PACKAGE = {
@@ -42,44 +46,88 @@ def require(fact, holds):
     return holds
 
 
-def cases():
+def numbers(rng, width, count):
     """Few distinct one-decimal values, in shuffled and repeated rows: ties and near-ties abound."""
-    rng = random.Random(0)
+    unit, offset = rng.choice([(0.1, 0), (0.1, 0), (1, 0), (0.1, 1.7e9), (1e-100, 0), (1e100, 0)])
+    most = 4 if count == 150 else 12
+    pool = [[rng.randint(1, most) * unit + offset for _ in range(width)] for _ in range(count // 4)]
+    rows = [
+        rng.sample(row, width) if rng.random() < 0.5 else row for row in rng.choices(pool, k=count)
+    ]
+    return rows, [[offset + 2.5 * unit] * width, *rng.sample(pool, 4), rng.sample(pool[0], width)]
+
+
+def places(rng, degree):
+    """A grid of the globe, with both poles and both sides of the date line."""
+    rows = [
+        [rng.randint(-6, 6) * 15 * degree, rng.randint(-9, 9) * 20 * degree] for _ in range(305)
+    ]
+    return rows[5:], [*rows[:5], [0.3, -3.1]]
+
+
+def mixed(rng):
+    """`answer.with_text_and_gaps` makes the first column categories, and each zero a gap."""
+    rows = [[rng.randrange(4), rng.randrange(9), rng.randrange(4) / 10] for _ in range(305)]
+    return rows[5:], [*rows[:5], [4, 0, 0.15]]
+
+
+def problems(rng):
+    """(options, rows, queries, the rows to shrink to). Narrow ones are exported in tree order."""
     metrics = ["euclidean", "euclidean", "manhattan", "chebyshev", "hamming", "cosine"]
-    for n, (metric, width) in enumerate(product(metrics, [2, 3, 7, 8, 13, 40, 131])):
-        unit, offset = rng.choice(
-            [(0.1, 0), (0.1, 0), (1, 0), (0.1, 1.7e9), (1e-100, 0), (1e100, 0)]
-        )
-        pool = [[rng.randint(1, 4) * unit + offset for _ in range(width)] for _ in range(40)]
-        rows = [
-            rng.sample(row, width) if rng.random() < 0.5 else row
-            for row in rng.choices(pool, k=150)
-        ]
-        queries = [[offset + 2.5 * unit] * width, *rng.sample(pool, 4), rng.sample(pool[0], width)]
-        options = {"metric": metric, "weights": rng.choice(["uniform", "uniform", "distance"])}
-        options["scale"] = rng.choice([None, "standard", None if metric == "cosine" else "minmax"])
-        regress = n % 4 == 3
+    shapes = [(2, 600), (3, 600), *product([2, 3, 7, 8, 13, 40, 131], [150])]
+    for metric, (width, count) in product(metrics, shapes):
+        scale = rng.choice([None, "standard", None if metric == "cosine" else "minmax"])
+        yield {"metric": metric, "scale": scale}, *numbers(rng, width, count), None
+    for metric, scale in product(["euclidean", "manhattan"], [None, "standard"]):
+        options = {"metric": metric, "scale": scale}
+        yield options, *numbers(rng, 3, 600), 70
+        for shrink in (None, None, 30):
+            yield {**options, "categorical_features": [0], "impute": "median"}, *mixed(rng), shrink
+    for (metric, degree), shrink in product(zip(answer.SPHERICAL, [math.pi / 180, 1]), [None, 60]):
+        yield {"metric": metric}, *places(rng, degree), shrink
+
+
+def cases():
+    rng = random.Random(0)
+    for n, (options, rows, queries, shrink) in enumerate(problems(rng)):
+        options = {**options, "weights": rng.choice(["uniform", "uniform", "distance"])}
+        options["include_ties"] = n % 3 == 1
+        regress = n % 4 == 3 and not shrink
         if not regress:
             options["tie_break"] = rng.choice(["nearest", "smallest"])
+        piped = n % 9 == 0 and "impute" not in options and "scale" in options
         yield {
             "name": f"model{n}",
+            "modules": [f"model{n}"] + [f"piped{n}"] * piped,
             "kind": "KNeighborsRegressor" if regress else "KNeighborsClassifier",
             "k": rng.choice([1, 2, 4, 9]),
             "options": options,
-            "width": width,
+            "shrink": shrink,
+            "width": len(rows[0]),
             "rows": list(map(answer.bits, rows)),
             "queries": list(map(answer.bits, queries)),
             "labels": [rng.randrange(9) if regress else rng.choice("zebra") for _ in rows],
+            "learnt": [300, -1, 2**40] if regress else ["new", "a", "b"],
         }
 
 
 def prepare():
-    for path in (HERE / "answer.py", ROOT / "pyknn/textbook.py"):
+    for path in (HERE / "answer.py", HERE / "with_sklearn.py", ROOT / "pyknn/textbook.py"):
         shutil.copy(path, ".")
     shutil.copytree(ROOT / "pyknn", "pyknn", ignore=shutil.ignore_patterns("__pycache__"))
     Path("cases.jsonl").write_text("".join(json.dumps(case) + "\n" for case in cases()))
+    agree = []
     for case in answer.load_cases():
-        Path(case["name"] + ".py").write_text(pyknn.export(answer.fit(case)))
+        model, module = answer.fit(case), {}
+        Path(case["name"] + ".py").write_text(pyknn.export(model))
+        exec(pyknn.export(model), module)
+        found = [(module["kneighbors"](row), module["predict"](row)) for row in case["queries"]]
+        agree.append(found == [each[:2] for each in answer.answers(model, case["queries"])])
+        pyknn.save(model, case["name"] + ".knn")
+        if "impute" not in case["options"]:
+            pyknn.save(answer.store_of(case), case["name"] + ".store")
+    run(VENV if VENV.exists() else sys.executable, "with_sklearn.py")
+    return require(f"{len(agree)} exported models answer as their estimators do", all(agree))
 
 
 def same_answers(part, runtimes):
@@ -95,24 +143,48 @@ def same_answers(part, runtimes):
         )
 
 
-def small_heap():
-    """The book's dating table if it is at hand; else made-up rows of the same shape and types."""
-    if DATA:
-        rows, labels = pyknn.file2matrix(DATA / "book/datingTestSet.txt")
-    else:
-        rng = random.Random(0)
-        rows = [[rng.randrange(99999), rng.random(), rng.random()] for _ in range(1000)]
-        labels = rng.choices("abc", k=1000)
-    model = pyknn.KNeighborsClassifier(3, scale="minmax").fit(rows, labels)
+def in_small_heap(fact, model, queries, kb=64):
+    """The last 50 answers are kept as text, which scatters live objects over the heap."""
     Path("small.py").write_text(pyknn.export(model))
     run(HOME / "tools/bin/mpy-cross", "small.py")
     os.remove("small.py")
-    queries = [[i * 4000, i / 2, i / 16] for i in range(20)]
-    code = f"import small\nfor row in {queries}: print(small.predict(row))"
-    found = run(MICROPYTHON, "-X", "heapsize=64k", "-c", code).decode().split()
+    count, width = len(queries), len(queries[0])
+    Path("queries").write_bytes(b"".join(struct.pack(f"<{width}d", *row) for row in queries))
+    code = f"""
+import small, struct
+log, file = [], open("queries", "rb")
+for i in range({count}):
+    label = small.predict(struct.unpack("<{width}d", file.read({8 * width})))
+    log = log[-49:] + ["query %d: %s" % (i, label)]
+    print(label)
+"""
+    found = run(MICROPYTHON, "-X", f"heapsize={kb}k", "-c", code).decode().split()
+    expected = list(map(str, model.predict(queries)))
     return require(
-        "MicroPython: a 1,000 x 3 model answers in 64 KB", found == model.predict(queries)
+        f"MicroPython: {fact} answers {count:,} logged queries in {kb} KB", found == expected
     )
+
+
+def small_heaps():
+    rng = random.Random(0)
+    rows = [[rng.random() for _ in range(3)] for _ in range(3000)]
+    model = pyknn.KNeighborsClassifier(3, scale="minmax").fit(
+        rows[:1000], rng.choices("abc", k=1000)
+    )
+    yield in_small_heap("a random 1,000 x 3 model", model, rows[1000:])
+    if DATA:
+        table = [line.split(",") for line in (DATA / "optdigits.tra").read_text().split()]
+        rows, labels = [list(map(int, row[:-1])) for row in table], [row[-1] for row in table]
+    else:  # scikit-learn's digits are the test half of optdigits.
+        rows, labels = json.loads(Path("digits.json").read_text())
+    held = rows[::5]
+    del rows[::5], labels[::5]
+    model = shrink_to_fit(pyknn.KNeighborsClassifier(3).fit(rows, labels), 12000)
+    yield in_small_heap("optdigits in 12,000 bytes", model, held)
+    rows = [[rng.random() for _ in range(100)] for _ in range(300)]
+    model = pyknn.KNeighborsClassifier(scale="standard").fit(rows[:100], labels[:100])
+    estimate = math.ceil(data_bytes(model) / 1024 + 18 + 0.6 * 100) + 8  # 8 for the log
+    yield in_small_heap("by the docs' estimate, a wide model", model, rows[100:], estimate)
 
 
 def through_mip():
@@ -129,12 +201,11 @@ def through_mip():
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        prepare()
-        results = [*same_answers("package", WHOLE_PACKAGE)]
+        results = [prepare(), *small_heaps(), *same_answers("package", WHOLE_PACKAGE)]
         results += same_answers(
             "portable", {**WHOLE_PACKAGE, "MicroPython": [MICROPYTHON, "-X", "heapsize=64m"]}
         )
-        results += [small_heap(), through_mip()]
+        results += [through_mip()]
         os.chdir(ROOT)
     sys.exit(not all(results))
 
