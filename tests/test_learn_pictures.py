@@ -21,7 +21,13 @@ GROUP, LABELS = createDataSet()
 
 
 def parse(picture):
-    return ElementTree.fromstring(re.sub(' xmlns="[^"]*"', "", picture))
+    """The picture as it looks by itself, without the groups that the page shows by stages."""
+    root = ElementTree.fromstring(re.sub(' xmlns="[^"]*"', "", picture))
+    for node in [*root.iter()]:
+        shown = [child for child in node if child.get("display") != "none"]
+        staged = {g for g in shown if g.tag == "g" and [*g.attrib] == ["data-from"]}
+        node[:] = [part for child in shown for part in (child if child in staged else [child])]
+    return root
 
 
 def texts(picture):
@@ -107,7 +113,7 @@ def test_the_worked_example():
     assert all(math.dist(a, b) > 12 for a in plot.ranks().values() for _, b in plot.marks())
     circle = [*plot.pixel([0, 0]), math.sqrt(2) * plot.scale(0)]
     assert plot.circles() == [pytest.approx(circle, abs=0.2)]
-    assert {"A (1 vote)", "B (2 votes)", "query", "column 0", "column 1"} <= set(texts(picture))
+    assert {"A: 1 vote", "B: 2 votes", "query", "feature 0", "feature 1"} <= set(texts(picture))
 
 
 def test_a_crowd_gets_a_close_up_in_which_the_circle_holds_just_the_neighbours():
@@ -150,7 +156,7 @@ def test_everything_stays_in_its_panel_and_every_rank_is_written(width, values, 
 def test_values_too_large_to_draw_are_refused_but_still_traced():
     rows = [[LARGEST, 0], [LARGEST, 1], [-LARGEST, 0]]
     steps = explain(rows[0], rows, "AAB", 2)
-    assert "Answer: A" in str(steps)
+    assert "Answer: 'A'" in str(steps)
     for draw in steps.svg, lambda: plot_regions(KNeighborsClassifier(1), rows, "AAB"):
         with pytest.raises(ValueError, match="cannot be drawn; rescale"):
             draw()
@@ -162,7 +168,7 @@ def test_more_columns_are_named_and_lose_the_circle():
     assert [t for t in texts(steps.svg()) if t in "abcd"] == ["b", "d"]
     assert [t for t in texts(steps.svg((2, 0))) if t in "abcd"] == ["c", "a"]
     assert steps.svg((2, 0)) in steps.html((2, 0))
-    assert "Only 2 of the 4 columns" in steps.svg() and "dasharray" not in steps.svg()
+    assert "Only 2 of the 4 features" in steps.svg() and not Plot(steps.svg()).circles()
     one_class = explain([0, 0, 0, 0], rows, "AAAA", 1, columns=[*"abcd"])
     assert [t for t in texts(one_class.svg()) if t in "abcd"] == ["a", "b"]
 
@@ -183,7 +189,7 @@ def test_the_picture_says_what_it_leaves_out():
     rows, labels = scattered(2500, 300)
     picture = explain([500, 0.5], [[x * 1000, y] for x, y in rows], labels, 16).svg()
     said = " ".join(texts(picture))
-    for words in "other classes", "nearest 15 are numbered", "a sample", "column 1 barely shows":
+    for words in "other classes", "nearest 15 are numbered", "a sample", "feature 1 barely shows":
         assert words in said
     assert len(Plot(picture, 0).marks()) == 2000
 
@@ -202,7 +208,7 @@ def test_no_two_classes_look_the_same():
 
 def test_the_legend_lists_numbers_by_value_and_then_text():
     shown = texts(explain([0], [[0], [1], [2], [3]], ["b", 10, "a", 9], 1).svg())
-    assert shown[shown.index("9") :][:4] == ["9", "10", "a", "b (1 vote)"]
+    assert shown[shown.index("9") :][:4] == ["9", "10", "a", "b"]
 
 
 def test_the_legend_wraps_inside_an_opaque_card():
@@ -210,11 +216,75 @@ def test_the_legend_wraps_inside_an_opaque_card():
     card = parse(explain([0, 0], rows, [f"{n}很长" * 9 for n in labels], 3, lang="zh").svg())
     assert card.find("rect").get("fill") == canvas.PAPER
     entries = [g for g in card.findall("g") if g.find("rect") is None]
-    assert len(entries) == 15
+    assert len(entries) > 15
     for entry in entries:
         x, y = numbers(entry.get("transform"))
         assert x + 15 + 6 * pyknn.text.width_of(entry[-1].text) < int(card.get("width"))
         assert y + 10 < int(card.get("height"))
+
+
+# Wide rows
+
+WIDE = [[0, 0, 0, 0, 0, 4], [0, 0, 0, 0, 1, 0], [2, 0, 0, 0, 0, 0], [9] * 6]
+
+
+def test_wide_rows_get_bars_as_long_as_their_distances_and_no_scatter():
+    steps = explain([0] * 6, WIDE, "ABAB", 3)
+    plot = Plot(steps.svg())
+    bars = [r for r in plot.node.findall("rect") if r.get("fill") in canvas.COLOURS]
+    assert [float(r.get("width")) / plot.scale(0) for r in bars] == pytest.approx([1, 2, 4], 0.01)
+    assert [r.get("fill") for r in bars] == [canvas.COLOURS[i] for i in (1, 0, 0)]
+    assert {"row 1, label B", "row 0, label A", "A: 2 votes"} <= set(texts(steps.svg()))
+    assert not plot.marks() and len(Plot(steps.svg((0, 5)), 0).marks()) == 4
+
+
+def images_in(picture, down, across):
+    """The shade of each pixel of each image."""
+    images = []
+    for image in parse(picture).findall("g/g[@shape-rendering]"):
+        images.append([0] * (down * across))
+        for path in image:
+            for left, y, right in re.findall(r"M(\d+) (\d+)H(\d+)", path.get("d")):
+                for x in range(int(left), int(right)):
+                    images[-1][int(y) * across + x] = float(path.get("opacity"))
+    return images
+
+
+@pytest.mark.parametrize("scale", [None, "standard"])
+@pytest.mark.parametrize("shape", [(2, 3), (6, 1)])
+def test_images_show_the_query_and_then_its_neighbours_as_given(shape, scale):
+    steps = explain([0, 0, 0, 0, 1, 1], WIDE, "ABAB", 3, shape=shape, scale=scale)
+    rows = [[0, 0, 0, 0, 1, 1], *(WIDE[i] for i in steps.neighbours)]
+    assert images_in(steps.svg(), *shape) == [
+        pytest.approx([x / 4 for x in row], abs=0.04) for row in rows
+    ]
+    captions = [[t.text for t in g.findall("text")] for g in parse(steps.svg()).findall("g")]
+    assert captions[:2] == [
+        ["query"],
+        ["B", "row 1", f"distance {steps.distances[1]:.4g}", "rank 1"],
+    ]
+
+
+@pytest.mark.parametrize("shape", [None, (2, 3)])
+def test_many_blank_neighbours_are_cut_to_fifteen(shape):
+    said = texts(explain([0] * 6, [[0] * 6] * 60, range(60), 60, shape=shape).svg())
+    assert sum(words.startswith("row ") for words in said) == 15
+    assert "Only the nearest 15 are numbered." in said
+
+
+@pytest.mark.parametrize(
+    "shape, width, error, message",
+    [
+        ((2, 2), 6, ValueError, "make 6 pixels"),
+        ((-2, -3), 6, ValueError, "make 6 pixels"),
+        ((1, 2, 3), 6, ValueError, "two sides"),
+        ("2x3", 6, TypeError, r"such as \(32, 32\)"),
+        ((101, 100), 10_100, ValueError, "at most 10,000"),
+    ],
+)
+def test_a_wrong_shape_is_refused(shape, width, error, message):
+    with pytest.raises(error, match=message):
+        explain([0] * width, [[0] * width], "A", 1, shape=shape)
 
 
 # The regions

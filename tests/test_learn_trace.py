@@ -1,4 +1,5 @@
 import itertools
+import json
 import math
 import operator
 import pickle
@@ -16,12 +17,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyknn import classify0, createDataSet, explain, textbook
+from pyknn import KNeighborsClassifier, classify0, createDataSet, explain, textbook
 from pyknn.learn import api, trace, wording
 from pyknn.learn.wording import distinct_names, wrap
 from pyknn.text import width_of
 
 GROUP, LABELS = createDataSet()
+SOURCE = Path(textbook.__file__).read_text("utf-8")
 NAN, INF = float("nan"), float("inf")
 FEW_VALUES = st.sampled_from([0, 1, -1, 2, 0.1, 0.3])
 
@@ -66,49 +68,111 @@ def test_the_answer_and_the_ranking_are_right(problem):
 
 
 @given(problems())
-def test_running_the_code_shown_gives_the_values_kept(problem):
+def test_the_plain_lines_are_the_textbooks_and_give_the_values_kept(problem):
     steps = explain(*problem)
     names = vars(textbook) | dict(zip(["inX", "dataSet", "labels", "k"], problem))
-    *lines, last = re.findall(r"pyknn: (.*)", str(steps))
+    lines = re.findall(r"# without NumPy: (.*)", str(steps))
+    assert len(lines) == 6 and all(f"    {line}\n" in SOURCE for line in lines)
     exec("\n".join(lines), names)
-    assert eval(last.removeprefix("return "), names) == steps.label
-    for name in re.findall(r"^(\w+) = ", "\n".join(lines), re.M):
+    for name in (line.split()[0] for line in lines):
         assert names[name] == getattr(steps, name), name
 
 
-def test_the_numpy_shown_gives_the_same_values():
-    np = pytest.importorskip("numpy")
-    steps = explain([0, 0], GROUP, LABELS, 3)
-    names = {name: np.array(v) if isinstance(v, list) else v for name, v in vars(steps).items()}
-    names.update(np=np, operator=operator)
-    found = {key: eval(code[1], names) for key, code in trace.CODE.items() if key != "return"}
-    assert found.pop("tile").tolist() == [[0, 0]] * 4
-    assert dict(zip(*found.pop("classCount"))) == steps.classCount
-    for name, value in found.items():
-        assert np.array_equal(value, getattr(steps, name)), name
+@pytest.mark.parametrize("scale", [None, "minmax", "standard"])
+def test_the_books_lines_run_in_numpy_and_give_the_values_kept(scale):
+    np, rng = pytest.importorskip("numpy"), random.Random(0)
+    query, *rows = [[rng.random(), rng.random() * 50] for _ in range(21)]
+    steps, seen = explain(query, rows, "ABCD" * 5, 7, scale=scale), {}
+    names = {"tile": np.tile, "operator": operator, "seen": seen, "labels": "ABCD" * 5, "k": 7}
+    names.update(inX=np.array(query), dataSet=np.array(rows))
+    names["autoNorm"] = lambda rows: map(np.array, textbook.autoNorm(rows))
+    *body, last = trace.BOOK
+    exec("\n".join([*body, "    seen.update(locals())", last]), names)
+    *before, call = trace.SCALING[scale][1] if scale else ["classify0(inX, dataSet, labels, k)"]
+    exec("\n".join(before), names)
+    assert eval(call, names) == steps.label
+    for name in "diffMat sqDiffMat sqDistances distances sortedDistIndicies dataSetSize".split():
+        assert np.allclose(seen[name], getattr(steps, name), rtol=1e-12), name
+    assert seen["classCount"] == steps.classCount
+    assert seen["sortedClassCount"] == steps.sortedClassCount
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_worked_example_shows_every_value(lang):
+def test_the_worked_example_shows_every_line_and_every_value(lang):
     steps = explain([0, 0], GROUP, LABELS, 3, lang=lang)
     assert str(steps) == repr(steps)
     for view in flat(steps), flat(" ".join(Page(steps._repr_html_()).texts)):
         for values in [
-            "inX 0 0 ? 0 1 1.1 A 1 1 1 A 2 0 0 B 3 0 0.1 B",
+            *map(flat, trace.BOOK[1:]),
+            "inX 0 0 ? 0 1 1.1 'A' 1 1 1 'A' 2 0 0 'B' 3 0 0.1 'B'",
             "dataSetSize = 4",
             "0 0 0 1 0 0 2 0 0 3 0 0",
             "0 -1 -1.1 1 -1 -1 2 0 0 3 0 -0.1",
             "0 1 1.21 1 1 1 2 0 0 3 0 0.01",
             "sqDistances 0 2.21 1 2 2 0 3 0.01",
             "distances 0 1.48660687 1 1.41421356 2 0 3 0.1",
-            "3 1 1.41421356 A <-",
-            "4 0 1.48660687 A sortedDistIndicies = [2, 3, 1, 0]",
-            "voteIlabels = [B, B, A]",
-            "1 B 0 + 1 = 1 2 B 1 + 1 = 2 3 A 0 + 1 = 1 classCount = {B: 2, A: 1}",
-            "sortedClassCount = [(B, 2), (A, 1)]",
-            "sortedClassCount[0][0] B",
+            "3 1 1.41421356 'A' <-",
+            "4 0 1.48660687 'A' sortedDistIndicies = [2, 3, 1, 0]",
+            "[0]] = labels[2] = 'B' classCount['B'] = 0 + 1 = 1 classCount = {'B': 1}",
+            "[1]] = labels[3] = 'B' classCount['B'] = 1 + 1 = 2 classCount = {'B': 2}",
+            "[2]] = labels[1] = 'A' classCount['A'] = 0 + 1 = 1 classCount = {'B': 2, 'A': 1}",
+            "sortedClassCount = [('B', 2), ('A', 1)]",
+            "sortedClassCount[0][0] = 'B'",
+            *["axis=0", ".get('A', 0)", "iteritems()"],
         ]:
             assert values in view
+
+
+def test_a_long_loop_shows_both_ends_and_counts_the_rest():
+    text = flat(explain([0], [[x] for x in range(30)], "AAB" * 10, 20))
+    assert re.findall(r"Turn i = (\d+)", text) == ["0", "1", "2", "3", "4", "18", "19"]
+    assert "Turns 5 to 17 are counted" in text and "classCount['A'] = 13 + 1 = 14" in text
+
+
+@given(problems(), st.sampled_from(["minmax", "standard"]))
+def test_scaling_gives_the_estimators_distances(problem, scale):
+    query, rows, labels, k = problem
+    steps = explain(*problem, scale=scale)
+    model = KNeighborsClassifier(k, scale=scale).fit(rows, list(map(repr, labels)))
+    distances, indices = model.kneighbors([query])
+    assert list(indices[0]) == steps.neighbours
+    assert list(distances[0]) == [steps.distances[i] for i in steps.neighbours]
+
+
+def test_scaling_is_a_step_from_the_values_as_given():
+    text = flat(explain([150, 7], [[100, 7], [300, 7]], "AB", 1, scale="minmax"))
+    given, scaling = text.split(" 2. Count")[0].split(" 1. Scale")
+    assert "inX 150 7 ? 0 100 7 'A' 1 300 7 'B'" in given
+    assert "minVals 100 7 ranges 200 0 inX 0.25 0 0 0 0 1 1 0" in scaling
+    assert "inX[0] = (150 - 100) / 200 = 0.25" in scaling and "constant feature" in scaling
+
+
+@pytest.mark.parametrize(
+    "query, rows, far",
+    [
+        ([40920, 0.5], [[0, 0], [1, 1]], "feature 0 is 40920, but the rows have 0 to 1"),
+        ([5, 0.5], [[4, 5], [8, 7]], "feature 1 is 0.5, but the rows have 5 to 7"),
+        ([2, -1], [[0, 0], [1, 1]], None),
+        ([1, 1], [[0, 0], [1, 0]], None),  # A pixel that no row has set.
+        ([1, 9], [[0, 0], [1, 0]], "feature 1 is 9"),
+        ([5, 5], [[0, 0]], None),
+    ],
+)
+@pytest.mark.parametrize("scale", [None, "minmax"])
+def test_a_query_far_outside_the_data_is_named(query, rows, far, scale):
+    text = flat(explain(query, rows, "A" * len(rows), 1, scale=scale))
+    assert f"far outside the data: its {far}" in text if far else "far outside" not in text
+
+
+def test_each_view_is_saved_by_its_suffix(tmp_path):
+    steps = explain([0, 0], GROUP, LABELS, 3, lang="zh")
+    views = {"a.SVG": steps.svg((1, 0)), "a.html": steps.html((1, 0)), "a.txt": f"{steps}\n"}
+    for name, text in views.items():
+        steps.save(tmp_path / name, (1, 0))
+        assert (tmp_path / name).read_bytes() == text.encode()
+    with pytest.raises(ValueError, match="a.png: end the name with .svg"):
+        steps.save(tmp_path / "a.png")
+    assert len([*tmp_path.iterdir()]) == 3
 
 
 @pytest.mark.parametrize(
@@ -143,6 +207,8 @@ def test_bad_input_is_refused_as_classify0_refuses_it(arguments):
     "options, error, message",
     [
         ({"lang": "fr"}, ValueError, "use 'en' or 'zh'"),
+        ({"scale": "log"}, ValueError, "use None, 'minmax' or 'standard'"),
+        ({"scale": ""}, ValueError, "scale is ''"),
         ({"lang": None}, TypeError, "lang is None"),
         ({"columns": ["x"]}, ValueError, "1 names for 2 columns"),
         ({"columns": "xy"}, TypeError, "one string"),
@@ -200,16 +266,21 @@ def test_a_distance_tie_is_named_exactly_when_row_order_matters(problem):
     [
         ([[1], [2], [3]], "AAB", 3, []),
         ([[1], [-1], [3]], "AAB", 2, []),
-        ([[1], [-1]], "AB", 1, ["in another order, A would lose"]),
+        ([[1], [-1]], "AB", 1, ["may take, 'A' would lose"]),
         ([[0], [1], [2], [-2]], "AABC", 3, ["Rows 2, 3 tie for the last place"]),
-        ([[2], [1], [3]], "ABC", 2, ["B, A have 1 vote each. B wins"]),
-        ([[1], [-1]], "AB", 2, ["A would lose", "A wins"]),
-        ([[1, 10], [2, 50]], "AB", 1, ["column 1 makes up 99.9%"]),
-        ([[1e9, 1], [2, 2]], "AB", 1, ["column 0 makes up >99.9%"]),
+        ([[2], [1], [3]], "ABC", 2, ["'B', 'A' have 1 vote each. 'B' wins"]),
+        ([[1], [-1]], "AB", 2, ["'A' would lose", "'A' wins"]),
+        ([[1, 10], [2, 50]], "AB", 1, ["feature 1 makes up 99.9%"]),
+        ([[1e9, 1], [2, 2]], "AB", 1, ["feature 0 makes up >99.9%"]),
     ],
 )
 def test_notes(rows, labels, k, expected):
-    notes = explain([0] * len(rows[0]), rows, labels, k).html().split("<section>")[-1]
+    notes = (
+        explain([0] * len(rows[0]), rows, labels, k)
+        .html()
+        .split('data-key="answer"')[1]
+        .split("</section>")[0]
+    )
     found = [flat(*Page(note).texts) for note in re.findall("<p>.*?</p>", notes)]
     assert len(found) == len(expected)
     assert all(words in note for words, note in zip(expected, found))
@@ -217,7 +288,7 @@ def test_notes(rows, labels, k, expected):
 
 def test_distances_that_print_alike_are_shown_in_full():
     text = flat(explain([0.3], [[0.4], [0.2]], "AB", 1))
-    assert "1 1 0.09999999999999998 B <- votes 2 0 0.10000000000000003 A" in text
+    assert "1 1 0.09999999999999998 'B' <- votes 2 0 0.10000000000000003 'A'" in text
     assert "last digits" in text and "A tie" not in text
 
 
@@ -236,7 +307,7 @@ def test_a_large_table_is_cut_to_what_matters(lang, k):
     labels = [f"类别 {i % 500} " * 9 for i in range(2000)]
     steps = explain([0.5] * 40, rows, labels, k, lang=lang, columns=[f"c{j}" for j in range(40)])
     text = str(steps)
-    assert len(text.splitlines()) < 160
+    assert len(text.splitlines()) < 220
     assert max(map(width_of, text.splitlines())) <= 100
     assert re.search(r"diffMat .* c33 .*\.\.\.", text)
     for rank in (1, k, min(k + 1, 2000)):
@@ -263,8 +334,8 @@ def test_chinese_tables_line_up():
     assert str(steps).splitlines()[1:5] == [
         "    行号  长度    w  标签",
         "     inX     0    0  ?",
-        "       0     1  1.1  甲",
-        "       1     1    1  甲",
+        "       0     1  1.1  '甲'",
+        "       1     1    1  '甲'",
     ]
 
 
@@ -305,22 +376,47 @@ def test_both_languages_fill_in_the_same_blanks():
 
 
 @pytest.mark.parametrize(
-    "label", ["<script>x()</script>", '"><img src=x>', "]]>&amp;{k}", "\x1b[2J\n\x00", "\u202eab"]
+    "label",
+    ["</script><b>", "<!--<script>", '"><img src=x>', "]]>&amp;{k}", "\x1b[2J\n\x00", "\u202eab"],
 )
 def test_users_text_stays_text(label):
     steps = explain([0, 0], GROUP, ["A", "A", label, label], 3, columns=[label, "y"])
-    shown = label if label.isprintable() else ascii(label)[1:-1]
     tame = Page(explain([0, 0], GROUP, LABELS, 3).html())
     page = Page(steps.html())
     assert (page.tags, page.attributes) == (tame.tags, tame.attributes)
     for view in str(steps), "".join(page.texts), "".join(Page(steps.svg()).texts):
-        assert f"Answer: {shown}, with" in view
+        assert f"Answer: {label!r}, with" in view
+
+
+def other_views(steps):
+    return json.loads(re.search('application/json">(.*?)</script>', steps.html(), re.S)[1])
+
+
+def test_each_other_k_on_the_page_is_what_explain_gives_for_it():
+    problem = [0], [[x % 7] for x in range(20)], "ABBC" * 5
+    steps = explain(*problem, 6, scale="minmax")
+    before, views = str(steps), other_views(steps)
+    assert [*views] == [*"1234579"] and str(steps) == before
+    for k, view in views.items():
+        assert f'<div class="view">{view}</div>' in explain(*problem, int(k), scale="minmax").html()
+
+
+def test_the_page_offers_no_k_that_has_no_answer():
+    assert [*other_views(explain([0], [[1], [2], [1e200]], "ABC", 1))] == ["2"]
+
+
+def test_the_chinese_holds_no_english_but_code():
+    steps = explain([0], [[1], [-1], [1]], "甲乙丙", 2, lang="zh", scale="minmax")
+    code = " ".join([*trace.BOOK, *trace.PLAIN.values(), *trace.SCALING["minmax"][1]])
+    names = {"NumPy", "Python", "pyknn", "iteritems", "minmax", *re.findall("[A-Za-z]+", code)}
+    text = " ".join([str(steps), *Page(steps.svg()).texts])
+    assert set(re.findall("[A-Za-z]+", text)) <= names and "'甲'、'乙' 各得" in text
 
 
 def test_the_page_needs_no_other_file():
     steps = explain([0, 0], GROUP, LABELS, 3, lang="zh")
     page = Page(steps.html())
-    assert not {"src", "href", "id"} & page.attributes and "script" not in page.tags
+    assert not {"src", "href", "id"} & page.attributes
     assert steps._repr_html_() in steps.html() and steps.svg() in steps._repr_html_()
     assert 'charset="utf-8"' in steps.html() and "url(" not in steps.html()
 
@@ -342,7 +438,7 @@ def test_names_are_told_apart(values, expected):
 def test_1_and_the_text_1_are_two_labels_in_every_view():
     steps = explain([0], [[0], [1], [2]], ["1", 1, 1], 3)
     assert "classCount = {'1': 1, 1: 2}" in str(steps)
-    assert {"'1' (1 vote)", "1 (2 votes)"} <= set(Page(steps.html()).texts)
+    assert {"'1': 1 vote", "1: 2 votes"} <= set(Page(steps.html()).texts)
 
 
 def test_of_equal_labels_the_nearest_is_named():

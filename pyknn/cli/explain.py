@@ -2,59 +2,61 @@
 
 from __future__ import annotations
 
+import re
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from .. import learn
-from ..core.columns import extent_of, learn_scaling
 from ..files import replace_file
+from ..tables.cells import quote
 from ..tables.roles import ColumnFinder, Roles, find_column
-from ..textbook import createDataSet, rescale
+from ..textbook import createDataSet
 from . import shared
-from .terminal import say
 
 
 def explain_options(parser: ArgumentParser) -> None:
     shared.table_options(parser, "?")
     add = parser.add_argument
-    add("--point", metavar="1,2", help="the row to classify; needed with TRAIN")
+    add("--point", metavar="1,2", action="append", help="the row to classify; needed with TRAIN")
     add("--lang", choices=("en", "zh"), default="en", help="English or Simplified Chinese")
     add("--svg", metavar="FILE", help="write the picture here")
-    add("--html", metavar="FILE", help="write the trace and the picture here, as a web page")
+    add("--html", metavar="FILE", help="write a web page here that steps through the trace")
     add("--axes", metavar="A,B", help="the two columns to draw, by name or number")
+    add("--shape", metavar="32x32", help="draw rows as images, this many pixels down and across")
     shared.one_k_option(parser)
     shared.scale_option(parser, "none")
     parser.set_defaults(regress=False)
 
 
 def explain(args: Namespace) -> None:
+    shared.check_outputs(args, args.svg, args.html)
+    if len(args.point or ()) > 1:
+        raise ValueError("explain follows one row; give --point once")
+    options: dict[str, Any] = {"scale": shared.scale_of(args), "shape": parse_shape(args.shape)}
     if args.train is None:
-        rows, labels = createDataSet()
-        roles, columns = Roles(None, 2, [0, 1], None), None
+        query = shared.parse_point(args.point[0] if args.point else "0,0", 2)
+        roles = Roles(None, 2, [0, 1], None)
+        trace = learn.explain(query, *createDataSet(), args.k, lang=args.lang, **options)
     elif args.point is None:
         raise ValueError("give the row to explain, such as --point 1,2")
     else:
-        table = shared.load_training(args)
-        rows, labels, roles, columns = table.rows, table.labels, table.roles, table.columns
-    axes = args.axes and find_axes(args.axes, roles)
-    query = shared.parse_point(args.point or "0,0", len(rows[0]))
-    query, *rows = scaled([query, *rows], shared.scale_of(args))
-    trace = learn.explain(query, rows, labels, args.k, lang=args.lang, columns=columns)
+        table = shared.load_training(args)  # This refuses text and gaps.
+        query, roles = shared.parse_point(args.point[0], len(table.columns)), table.roles
+        # Without a header, the trace names the features itself, from 0 and in its own language.
+        options.update(lang=args.lang, columns=table.columns if roles.header else None)
+        with shared.file_terms(table):
+            trace = learn.explain(query, table.rows, table.labels, args.k, **options)
+    axes = find_axes(args.axes, roles) if args.axes else None
     views = [(args.svg, trace.svg), (args.html, trace.html)]
-    outputs = [(path, view(axes or None)) for path, view in views if path]
-    for path, _ in outputs:
-        shared.check_output(path, args)
-    for path, text in outputs:
+    for path, text in [(path, view(axes)) for path, view in views if path]:
         replace_file(path, text)
     print(trace)
 
 
-def scaled(query_and_rows: list[list[float]], scale: str | None) -> list[list[float]]:
-    if not scale:
-        return query_and_rows
-    say(f"the values shown are after --scale {scale}")
-    columns = list(zip(*query_and_rows[1:]))
-    learnt = learn_scaling(scale, columns, extent_of(scale, columns))
-    return [rescale(row, *learnt) for row in query_and_rows]
+def parse_shape(text: str | None) -> list[int] | None:
+    if text is not None and not re.fullmatch("[0-9]{1,9}x[0-9]{1,9}", text):
+        raise ValueError(f"--shape is {quote(text)}; write the pixels down and across as 32x32")
+    return [int(side) for side in text.split("x")] if text else None
 
 
 def find_axes(text: str, roles: Roles) -> tuple[int, int]:

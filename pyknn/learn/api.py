@@ -4,66 +4,115 @@ from __future__ import annotations
 
 import copy
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
 from operator import length_hint
 from typing import Any
 
 from ..core import inputs
-from ..core.columns import dominant_column
+from ..core.columns import SCALES
 from ..estimators import KNeighborsClassifier
+from ..files import replace_file
 from ..textbook import as_list, check_inputs, check_k, check_labels, check_number
 from . import page
 from .canvas import Picture, Point
-from .pictures import MAX_CLASSES, NeighbourPlot, draw_errors, draw_regions
-from .trace import Run, Section, Trace, as_text
+from .neighbours import NeighbourPlot
+from .pictures import MAX_CLASSES, draw_errors, draw_regions
+from .trace import BOOK, SCALING, Run, Trace, as_text, warnings_about
 from .wording import Wording, shorten
 
 # A trace keeps three tables of Python floats, which is about 100 bytes for each value.
 MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 250_000, 100_000, 5_000_000
+MAX_PIXELS = 10_000  # At worst each one is a rectangle, in every image of a page.
+OTHER_KS = 1, 2, 3, 4, 5, 7, 9  # The page offers these beside the k that was given.
 
 
 def explain(
-    inX: Any, dataSet: Any, labels: Any, k: int, *, lang: str = "en", columns: Any = None
+    inX: Any,
+    dataSet: Any,
+    labels: Any,
+    k: int,
+    *,
+    lang: str = "en",
+    columns: Any = None,
+    scale: str | None = None,
+    shape: Any = None,
 ) -> Explanation:
     """Do what `classify0` does and keep every step. Print the result to read the trace.
 
     `lang` is "en" or "zh". `columns` names the columns; a DataFrame brings its own names.
+    `scale`, "minmax" or "standard", scales the data and the query as a first step.
+    `shape`, (rows, columns) of pixels, says that each row is an image, to be drawn as one.
 
     >>> steps = explain([0, 0], [[1.0, 1.1], [1.0, 1.0], [0, 0], [0, 0.1]], "AABB", 3)
     >>> steps.sortedDistIndicies, steps.classCount, steps.label
     ([2, 3, 1, 0], {'B': 2, 'A': 1}, 'B')
     """
-    return Explanation(inX, dataSet, labels, k, lang, columns)
+    if scale not in SCALES:
+        raise ValueError(f"scale is {scale!r}; use None, 'minmax' or 'standard'")
+    dataSet = within_limits(dataSet, "the data")
+    query, rows = inputs.as_lists(inX, dataSet)
+    checked = check_inputs(query, rows, inputs.flat_labels(labels), k)
+    width = len(checked[0])
+    names = check_columns(columns, width) or inputs.chosen(inputs.table_of(dataSet)[1])
+    return Explanation(checked, scale, lang, names, check_shape(shape, width))
 
 
 class Explanation(Run):
-    """The values under the book's names, shown as text, as HTML or as a picture."""
+    """The values under the book's names, shown as text, as a page or as a picture."""
 
-    def __init__(self, inX: Any, dataSet: Any, labels: Any, k: int, lang: str, columns: Any):
-        dataSet = within_limits(dataSet, "the data")
-        query, rows = inputs.as_lists(inX, dataSet)
-        super().__init__(*check_inputs(query, rows, inputs.flat_labels(labels), k))
-        names = check_columns(columns, len(self.inX)) or inputs.chosen(inputs.table_of(dataSet)[1])
+    def __init__(
+        self,
+        checked: tuple[Any, Any, Any, int],
+        scale: str | None,
+        lang: str,
+        columns: Any,
+        shape: list[int] | None,
+    ):
+        self._lang, self._columns, self._shape = lang, columns, shape
+        super().__init__(*checked, scale)
+
+    def _vote(self, k: int) -> None:
+        super()._vote(k)
         # The voters go first: of equal labels such as 1 and 1.0, the answer is the nearest one.
-        self._words = Wording(lang, self.voteIlabels + self.labels, names, len(self.inX))
+        labels = self.voteIlabels + self.labels
+        self._words = Wording(self._lang, labels, self._columns, len(self.inX))
 
     def __repr__(self) -> str:
-        return as_text(self._sections())
+        return as_text(Trace(self, self._words).sections(warnings_about(self, self._words)))
 
     def svg(self, axes: Sequence[int] | None = None) -> str:
-        """Draw the query and its neighbours. `axes` are the indices of the two columns to draw."""
-        return NeighbourPlot(self, self._words, check_axes(axes, len(self.inX))).draw()
+        """Draw the query and its neighbours. `axes` are the indices of two columns to draw."""
+        return NeighbourPlot(self, self._words).draw(check_axes(axes, len(self.inX)), self._shape)
 
     def html(self, axes: Sequence[int] | None = None) -> str:
-        """Return the trace and the picture as a page that needs no other file."""
-        return page.whole_page(self._repr_html_(axes), self._words.say("title"))
+        """Return a page that steps through the trace, and needs no other file."""
+        return page.whole_page(self._repr_html_(axes), self._words)
+
+    def save(self, path: Any, axes: Sequence[int] | None = None) -> None:
+        """Write the picture to a .svg file, the page to .html, or the trace to .txt."""
+        views: dict[str, Any] = {
+            ".svg": self.svg,
+            ".html": self.html,
+            ".txt": lambda _: f"{self}\n",
+        }
+        suffix = os.path.splitext(os.fsdecode(path))[1].lower()
+        if suffix not in views:
+            raise ValueError(f"{os.fsdecode(path)}: end the name with .svg, .html or .txt")
+        replace_file(path, views[suffix](axes))
 
     def _repr_html_(self, axes: Sequence[int] | None = None) -> str:
-        return page.fragment(self.svg(axes), self._sections(), self._words.say("lang"))
-
-    def _sections(self) -> list[Section]:
-        return Trace(self, self._words).sections(dominant_column(self.dataSet))
+        views, warnings = {}, warnings_about(self, self._words)
+        for k in sorted({self.k, *(k for k in OTHER_KS if k <= self.dataSetSize)}):
+            run = copy.copy(self)
+            try:
+                run._vote(k)
+            except ValueError:  # A farther neighbour's distance overflows, so this k has no answer.
+                continue
+            views[k] = page.view(Trace(run, run._words).sections(warnings), run.svg(axes))
+        code = [*BOOK, "", *SCALING[self.scale][1]] if self.scale else BOOK
+        return page.fragment(code, views, self.k, self._words)
 
 
 def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any = None) -> Picture:
@@ -164,17 +213,34 @@ def check_columns(columns: Any, width: int) -> list[Any] | None:
 def check_axes(axes: Any, width: int) -> list[int] | None:
     if axes is None:
         return None
-    pair = as_list(axes, "axes")
-    if any(isinstance(j, bool) or not hasattr(j, "__index__") for j in pair):
-        raise TypeError(f"axes is {axes!r}; give the indices of two columns, such as (0, 1)")
+    pair = integers(axes, "axes", "the indices of two columns, such as (0, 1)")
     if len(pair) != 2 or pair[0] == pair[1] or not all(0 <= j < width for j in pair):
         raise ValueError(f"axes is {axes!r}; give two different columns from 0 to {width - 1}")
-    return [int(j) for j in pair]
+    return pair
+
+
+def check_shape(shape: Any, width: int) -> list[int] | None:
+    if shape is None:
+        return None
+    pair = integers(shape, "shape", "the rows and columns of an image, such as (32, 32)")
+    if len(pair) != 2 or min(pair) < 1 or pair[0] * pair[1] != width:
+        raise ValueError(
+            f"shape is {shape!r}; give two sides that make {width:,} pixels, as a row has"
+        )
+    if width > MAX_PIXELS:
+        raise ValueError(f"shape has {width:,} pixels; an image may have at most {MAX_PIXELS:,}")
+    return pair
+
+
+def integers(given: Any, name: str, wanted: str) -> list[int]:
+    items = as_list(given, name)
+    if any(isinstance(n, bool) or not hasattr(n, "__index__") for n in items):
+        raise TypeError(f"{name} is {given!r}; give {wanted}")
+    return [int(n) for n in items]
 
 
 def within_limits(table: Any, name: str) -> Any:
     """Return the table or its rows. Too large a table is refused before it is copied."""
-
     if len(getattr(table, "shape", ())) == 2:
         check_size(*table.shape)
         return table

@@ -17,7 +17,7 @@ from .wording import wrap
 Point = tuple[float, float]
 Span = tuple[float, float]  # Where an axis starts, and its length.
 
-MARGIN = 22
+MARGIN = 18
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 INK, MUTED, RULE, GRID, PAPER = "#1f2328", "#59636e", "#c8ced6", "#edf0f3", "#ffffff"
 # From Okabe and Ito's and Paul Tol's palettes for colour-blind readers, and a grey.
@@ -79,15 +79,19 @@ def colour_of(style: int) -> str:
     return RULE if style == OTHERS else COLOURS[style % len(COLOURS)]
 
 
-def spans_around(points: list[Point], same_scale: bool) -> list[Span]:
-    """The x and y spans that hold the points with a margin."""
+def spans_around(points: list[Point], aspect: float = 0) -> list[Span]:
+    """The x and y spans that hold the points with a margin.
+
+    Given a panel's `aspect`, its height over its width, both axes get the same scale.
+    """
     ends = [(min(values), max(values)) for values in zip(*points)]
     if any(max(-low, high) > 1e300 for low, high in ends):
         raise ValueError("a value beyond 1e300 in size cannot be drawn; rescale the data")
     lengths = [high - low for low, high in ends]
     shortest = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]  # Floats run out below these.
-    if same_scale:
-        lengths, shortest = [max(lengths)] * 2, [max(shortest)] * 2
+    if aspect:
+        across = max(max(lengths[0], lengths[1] / aspect) or 1.0, max(shortest) / aspect)
+        lengths = [across, across * aspect]
     lengths = [1.15 * max(length or 1.0, floor) for length, floor in zip(lengths, shortest)]
     return [((low + high - length) / 2, length) for (low, high), length in zip(ends, lengths)]
 
@@ -163,15 +167,14 @@ class Card:
 
     def __init__(self, title: str, subtitle: list[str], panels: list[Panel]) -> None:
         self.title, self.y = title, 14
-        self.width = MARGIN + sum(panel.left + panel.width + MARGIN for panel in panels)
+        left = MARGIN + max((panel.left for panel in panels), default=0)
+        self.width = left + max((panel.width for panel in panels), default=386) + MARGIN
         self.parts: list[str] = []
         self.write(title, 16, font_weight=600)
         self.write(" · ".join(subtitle), 12, fill=MUTED)
-        x = MARGIN
-        for panel in panels:
-            self.parts.append(panel.draw(x + panel.left, self.y + 28))
-            x += panel.left + panel.width + MARGIN
-        self.y += panels[0].height + 72
+        for panel in panels:  # One above another, so that a phone shows them large enough.
+            self.parts.append(panel.draw(left, self.y + 32))
+            self.y += panel.height + 72
 
     def write(self, words: str, size: int, **looks: object) -> None:
         """Add a paragraph. The reader's font is unknown; a letter is about 0.6 of its size wide."""
@@ -179,7 +182,7 @@ class Card:
             self.y += size + 7
             self.parts.append(text(part, MARGIN, self.y, font_size=size, **looks))
 
-    def legend(self, entries: Iterable[tuple[str, str]]) -> None:
+    def legend(self, entries: Iterable[tuple[str, str]], **looks: object) -> None:
         """Add each (symbol around the origin, words), starting on a new line."""
         x = self.width
         for symbol, words in entries:
@@ -187,14 +190,16 @@ class Card:
             if x + width > self.width - MARGIN:
                 x, self.y = MARGIN, self.y + 23
             shift = f"translate({x + 9} {self.y - 4})"
-            self.parts.append(element("g", symbol + text(words, 15, 4), transform=shift))
+            self.parts.append(element("g", symbol + text(words, 15, 4), transform=shift, **looks))
             x += width + 8
 
-    def finish(self, notes: list[str], lang: str) -> str:
-        """Add the notes, and return the text of an SVG file."""
+    def notes(self, notes: list[str]) -> None:
         self.y += 6
         for note in notes:
             self.write(note, 12, fill=MUTED)
+
+    def finish(self, lang: str) -> str:
+        """Return the text of an SVG file."""
         width, height = self.width, self.y + MARGIN
         paper = element("rect", width=width, height=height, rx=10, fill=PAPER, stroke=RULE)
         content = "\n".join(["", element("title", escape(self.title)), paper, *self.parts, ""])

@@ -1,16 +1,14 @@
-"""The pictures: a query among its neighbours, and the regions in which each label wins."""
+"""The pictures of a model: its error against k, and the regions in which each label wins."""
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 from . import canvas
-from .canvas import INK, MUTED, Card, Panel, Point, element, marker, spans_around, text
-from .trace import Run, answer
+from .canvas import MUTED, Card, Panel, Point, element, marker, spans_around
 from .wording import Wording, listing
 
 Node = tuple[int, int]
@@ -19,12 +17,9 @@ Predict = Callable[[list[Point]], list[Any]]
 
 MAX_CLASSES = 50  # A longer legend would be larger than its picture.
 MAX_POINTS = 2_000  # More would only hide each other.
-MAX_RANKS = 15
 # Prime counts of cells keep the nodes off round values, such as the origin, which has no cosine.
-ACROSS, DOWN, CELL = 103, 79, 5
-CIRCLE = {"fill": MUTED, "fill_opacity": "0.06", "stroke": MUTED, "stroke_dasharray": "4 3"}
+ACROSS, DOWN, CELL = 103, 79, 4
 SHADE = {"fill_opacity": 0.2, "stroke": MUTED, "stroke_opacity": 0.4, "stroke_width": 0.7}
-RANK = {"font_weight": 700, "text_anchor": "middle"}
 
 
 def styles_for(classes: Iterable[Any]) -> dict[Any, int]:
@@ -38,127 +33,12 @@ def sample(rows: Sequence[int]) -> Sequence[int]:
     return rows if len(rows) <= MAX_POINTS else sorted(random.Random(0).sample(rows, MAX_POINTS))
 
 
-class NeighbourPlot:
-    """The picture of one run: the rows by class, the query, and its neighbours by rank."""
-
-    def __init__(self, run: Run, words: Wording, axes: list[int] | None) -> None:
-        self.run, self.words, self.say = run, words, words.say
-        axes = axes or most_informative_axes(run)
-        self.axes = [words.columns[j] for j in axes]
-        self.query, *self.points = [
-            (row[axes[0]], row[axes[1]] if len(axes) == 2 else 0.0)
-            for row in [run.inX, *run.dataSet]
-        ]
-        self.has_circle = len(run.inX) <= 2  # Only then are the distances drawn the true ones.
-        voted = [label for label, _ in run.sortedClassCount[:MAX_CLASSES]]
-        self.styles = styles_for(words.labels if len(words.labels) <= MAX_CLASSES else voted)
-
-    def draw(self) -> str:
-        run, count = self.run, self.words.count
-        subtitle = [f"k = {run.k}", count(run.dataSetSize, "row"), count(len(run.inX), "column")]
-        card = Card(answer(run, self.words), subtitle, self.panels())
-        classes = [(style, self.with_votes(label)) for label, style in self.styles.items()]
-        if len(self.styles) < len(self.words.labels):
-            classes.append((canvas.OTHERS, self.say("other classes")))
-        card.legend((marker(style, (0, 0)), name) for style, name in classes)
-        symbols = [
-            (target((0, 0)), self.say("query")),
-            (text("1", 0, 4, **RANK), self.say("ranks")),
-        ]
-        if self.has_circle:
-            meaning = self.say("circle", k=run.k, radius=f"{run.radius:.4g}")
-            symbols.append((element("circle", r=8, **CIRCLE), meaning))
-        card.legend(symbols)
-        return card.finish(self.notes(), self.say("lang"))
-
-    def panels(self) -> list[Panel]:
-        """All rows; and beside them a close-up, if the neighbours would be too small to see."""
-        x, y = self.query
-        reach = max(math.dist(self.query, self.points[i]) for i in self.run.neighbours)
-        around = [(x - reach, y - reach), (x + reach, y + reach)]
-        whole = spans_around(self.points + (around if self.has_circle else [(x, y)]), True)
-        close_up = Panel(spans_around(around, True), (380, 380), self.axes)
-        if not reach or close_up.x[1] > whole[0][1] / 3:
-            return [self.with_neighbours(Panel(whole, (460, 460), self.axes))]
-        corners = [close_up.point((0, 0)), close_up.point((380, 380))]
-        overview = Panel(spans_around(self.points + corners, True), (380, 380), self.axes)
-        overview.scatter(map(self.mark, sample(range(len(self.points)))))
-        (left, top), (right, _) = map(overview.pixel, corners)
-        window = {"x": left, "y": top, "width": right - left, "height": right - left}
-        overview.parts.append(element("rect", **window, fill="none", stroke=INK))
-        overview.parts += [target(overview.pixel(self.query)), text(self.say("all rows"), 0, -8)]
-        close_up.parts.append(text(self.say("close-up"), 0, -8))
-        return [overview, self.with_neighbours(close_up)]
-
-    def with_neighbours(self, panel: Panel) -> Panel:
-        """Draw the rows in view, then the query, then its neighbours with their ranks."""
-        run, (x, y), pixels = self.run, panel.pixel(self.query), [*map(panel.pixel, self.points)]
-        if self.has_circle:
-            radius = run.radius / panel.x[1] * panel.width
-            panel.parts.append(element("circle", cx=x, cy=y, r=radius, **CIRCLE))
-        in_view = {i for i, at in enumerate(pixels) if 5 < min(at) and max(at) < panel.width - 5}
-        panel.scatter(map(self.mark, sample(sorted(in_view - set(run.neighbours)))))
-        ranks: dict[Point, list[str]] = {}  # Neighbours that overlap share one list of ranks.
-        for number, i in enumerate(run.neighbours[:MAX_RANKS], 1):
-            panel.parts.append(canvas.line((x, y), pixels[i], stroke=MUTED, opacity=0.6))
-            spot = next((at for at in ranks if math.dist(at, pixels[i]) < 12), pixels[i])
-            ranks.setdefault(spot, []).append(str(number))
-        panel.parts.append(target((x, y)))
-        voters = [*run.neighbours[:MAX_RANKS], *sample(run.neighbours[MAX_RANKS:])]
-        panel.scatter(map(self.mark, reversed(voters)), INK)  # The nearest goes on top.
-        for (across, down), numbers in ranks.items():
-            words = ",".join(numbers)
-            shift = math.copysign(11 + 4 * len(words), across - x)  # Away from the query.
-            fits = 0 < across + 2 * shift < panel.width
-            panel.parts.append(text(words, across + (shift if fits else -shift), down + 4, **RANK))
-        return panel
-
-    def mark(self, i: int) -> tuple[int, Point]:
-        return self.styles.get(self.run.labels[i], canvas.OTHERS), self.points[i]
-
-    def with_votes(self, label: Any) -> str:
-        name, votes = self.words.labels[label], self.run.classCount.get(label)
-        return f"{name} ({self.words.count(votes, 'vote')})" if votes else name
-
-    def notes(self) -> list[str]:
-        """What the picture leaves out or makes hard to see."""
-        run, notes = self.run, []
-        if not self.has_circle:
-            notes.append(self.say("two columns", columns=self.words.count(len(run.inX), "column")))
-        ranges = [max(column) - min(column) for column in zip(*self.points)]
-        if 0 < min(ranges) < max(ranges) / 20:
-            notes.append(self.say("flat", column=self.axes[ranges.index(min(ranges))]))
-        if run.k > MAX_RANKS:
-            notes.append(self.say("some ranks", n=MAX_RANKS))
-        if run.dataSetSize > MAX_POINTS:
-            notes.append(self.say("sample", n=MAX_POINTS))
-        return notes
-
-
-def most_informative_axes(run: Run) -> list[int]:
-    """The two columns in which the means of the classes lie furthest apart."""
-    classes: dict[Any, list[list[float]]] = {}
-    for i in sample(range(run.dataSetSize)):
-        classes.setdefault(run.labels[i], []).append(run.dataSet[i])
-    means = [[sum(column) / len(rows) for column in zip(*rows)] for rows in classes.values()]
-    # With one class there is nothing to tell apart, so show where the rows differ.
-    ranges = [max(c) - min(c) for c in zip(*(means if len(means) > 1 else run.dataSet))]
-    return sorted(sorted(range(len(ranges)), key=lambda j: -ranges[j])[:2])
-
-
-def target(centre: Point) -> str:
-    """The query's sign. It is hollow, so that a row at the same location still shows."""
-    ring, arms = "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3"
-    path = f"M{centre[0]:.1f} {centre[1]:.1f}{ring}{arms}"
-    return element("path", d=path, fill="none", stroke=INK, stroke_width=1.5)
-
-
 def draw_errors(curves: dict[Any, dict[int, float]], words: Wording) -> str:
     """A line for each curve of error against k, with a ring round its lowest points."""
     points = [point for curve in curves.values() for point in curve.items()]
     counted = all(isinstance(error, Integral) for _, error in points)
     axes = ["k", words.say("errors" if counted else "error")]
-    spans = spans_around([*points, (points[0][0], 0)], False)  # From 0, or noise would look large.
+    spans = spans_around([*points, (points[0][0], 0)])  # From 0, or noise would look large.
     panel, entries = Panel(spans, (360, 260), axes, (True, counted)), []
     for style, (name, curve) in enumerate(curves.items()):
         path = " ".join("{:.1f} {:.1f}".format(*panel.pixel(point)) for point in curve.items())
@@ -175,7 +55,7 @@ def draw_errors(curves: dict[Any, dict[int, float]], words: Wording) -> str:
         entries.append((marker(style, (0, 0)), lowest if name is None else named))
     card = Card(words.say("error against k"), [], [panel])
     card.legend(entries)
-    return card.finish([], words.say("lang"))
+    return card.finish(words.say("lang"))
 
 
 def draw_regions(
@@ -185,7 +65,7 @@ def draw_regions(
     styles = styles_for(words.labels)
     if len(styles) > MAX_CLASSES:
         raise ValueError(f"there are {len(styles):,} classes; draw at most {MAX_CLASSES}")
-    panel = Panel(spans_around(points, False), (ACROSS * CELL, DOWN * CELL), words.columns)
+    panel = Panel(spans_around(points), (ACROSS * CELL, DOWN * CELL), words.columns)
 
     def styles_at(nodes: list[Point]) -> list[int]:
         return [styles[c] for c in predict([panel.point((x * CELL, y * CELL)) for x, y in nodes])]
@@ -200,7 +80,8 @@ def draw_regions(
     ]
     card.legend(zip(swatches, (words.labels[label] for label in styles)))
     notes = [words.say("sample", n=MAX_POINTS)] if len(points) > MAX_POINTS else []
-    return card.finish([words.say("shading"), *notes], words.say("lang"))
+    card.notes([words.say("shading"), *notes])
+    return card.finish(words.say("lang"))
 
 
 def area(style: int, path: str) -> str:

@@ -2,59 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 from .. import textbook
+from ..core.columns import dominant_column, extent_of, learn_scaling
 from ..text import aligned, width_of
 from .wording import Wording, listing, wrap
 
-# For each step, the code with the functions of textbook.py, and the same with NumPy.
-CODE: dict[str, tuple[str, ...]] = {
-    "dataSetSize": ("dataSetSize = len(dataSet)", "dataSet.shape[0]"),
-    "tile": ("tile(inX, (dataSetSize, 1))", "np.tile(inX, (dataSetSize, 1))"),
-    "diffMat": (
-        "diffMat = subtract(tile(inX, (dataSetSize, 1)), dataSet)",
-        "np.tile(inX, (dataSetSize, 1)) - dataSet",
+# The book's function. Its iteritems() is Python 2, and has become items().
+BOOK = """def classify0(inX, dataSet, labels, k):
+    dataSetSize = dataSet.shape[0]
+    diffMat = tile(inX, (dataSetSize, 1)) - dataSet
+    sqDiffMat = diffMat**2
+    sqDistances = sqDiffMat.sum(axis=1)
+    distances = sqDistances**0.5
+    sortedDistIndicies = distances.argsort()
+    classCount = {}
+    for i in range(k):
+        voteIlabel = labels[sortedDistIndicies[i]]
+        classCount[voteIlabel] = classCount.get(voteIlabel, 0) + 1
+    sortedClassCount = sorted(classCount.items(),
+        key=operator.itemgetter(1), reverse=True)
+    return sortedClassCount[0][0]""".splitlines()
+# For each scale, the names of its offsets and spans, and the lines that call the function.
+SCALING = {
+    "minmax": (
+        ("minVals", "ranges"),
+        [
+            "normMat, ranges, minVals = autoNorm(dataSet)",
+            "classify0((inX - minVals) / ranges, normMat, labels, k)",
+        ],
     ),
-    "sqDiffMat": ("sqDiffMat = square(diffMat)", "diffMat ** 2"),
-    "sqDistances": ("sqDistances = row_sums(sqDiffMat)", "sqDiffMat.sum(axis=1)"),
-    "distances": ("distances = sqrt(sqDistances)", "sqDistances ** 0.5"),
-    "sortedDistIndicies": (
-        "sortedDistIndicies = argsort(distances)",
-        'distances.argsort(kind="stable")',
+    "standard": (
+        ("means", "stds"),
+        [
+            "means, stds = dataSet.mean(0), dataSet.std(0)",
+            "classify0((inX - means) / stds, (dataSet - means) / stds, labels, k)",
+        ],
     ),
-    "voteIlabels": (
-        "voteIlabels = [labels[i] for i in sortedDistIndicies[:k]]",
-        "np.array(labels)[sortedDistIndicies[:k]]",
-    ),
-    "classCount": (
-        "classCount = count_votes(voteIlabels)",
-        "np.unique(voteIlabels, return_counts=True)",
-    ),
-    "sortedClassCount": (
-        "sortedClassCount = sort_votes(classCount, voteIlabels)",
-        "sorted(classCount.items(), key=operator.itemgetter(1), reverse=True)",
-    ),
-    "return": ("return sortedClassCount[0][0]",),
 }
+PLAIN = {  # What textbook.py has in place of the lines that need NumPy.
+    "dataSetSize": "dataSetSize = len(dataSet)",
+    "diffMat": "diffMat = subtract(tile(inX, (dataSetSize, 1)), dataSet)",
+    "sqDiffMat": "sqDiffMat = square(diffMat)",
+    "sqDistances": "sqDistances = row_sums(sqDiffMat)",
+    "distances": "distances = sqrt(sqDistances)",
+    "sortedDistIndicies": "sortedDistIndicies = argsort(distances)",
+}
+# The picture grows in stages. Turn i of the loop is VOTING + i; the count and the answer follow.
+DIFFERENCES, DISTANCES, SORTED, VOTING = 1, 2, 3, 4
 ALL_ROWS, SOME_ROWS = 8, 5  # A table of up to 8 rows is shown whole, a longer one by 5.
 WIDTH, INDENT, GAP = 100, "    ", "..."
-NUMBERS_WIDTH = 83  # What a line leaves beside the indent, the row number and the gap.
+NUMBERS_WIDTH = 80  # What a line leaves beside the indent, the row number and the gap.
 
 
 class Run:
     """The steps of `classify0` on checked input, with each value kept under the book's name."""
 
-    def __init__(self, inX: list[float], dataSet: list[list[float]], labels: list[Any], k: int):
-        self.inX, self.dataSet, self.labels, self.k = inX, dataSet, labels, k
+    def __init__(
+        self,
+        inX: list[float],
+        dataSet: list[list[float]],
+        labels: list[Any],
+        k: int,
+        scale: str | None,
+    ):
+        self.given_query, self.given_rows, self.scale = inX, dataSet, scale
+        self.extent = [*map(min, zip(*dataSet))], [*map(max, zip(*dataSet))]
+        if scale:
+            self.scaling = learn_scaling(scale, zip(*dataSet), extent_of(scale, zip(*self.extent)))
+            inX, *dataSet = (textbook.rescale(row, *self.scaling) for row in [inX, *dataSet])
+        self.inX, self.dataSet, self.labels = inX, dataSet, labels
         self.dataSetSize = len(dataSet)
         self.diffMat = textbook.subtract(textbook.tile(inX, (self.dataSetSize, 1)), dataSet)
         self.sqDiffMat = textbook.square(self.diffMat)
         self.sqDistances = textbook.row_sums(self.sqDiffMat)
         self.distances = textbook.sqrt(self.sqDistances)
         self.sortedDistIndicies = textbook.argsort(self.distances)
-        self.neighbours = self.sortedDistIndicies[: self.k]
+        count = ALL_ROWS if self.dataSetSize <= ALL_ROWS else SOME_ROWS
+        self.tabled = sorted(self.sortedDistIndicies[:count])  # The rows that tables show.
+        self._vote(k)
+
+    def _vote(self, k: int) -> None:
+        """The steps that depend on k."""
+        self.k, self.neighbours = k, self.sortedDistIndicies[:k]
         self.voteIlabels = [self.labels[i] for i in self.neighbours]
         self.classCount = textbook.count_votes(self.voteIlabels)
         self.sortedClassCount = textbook.sort_votes(self.classCount, self.voteIlabels)
@@ -62,6 +95,22 @@ class Run:
             textbook.check_distance(self.distances[i], self.inX, self.dataSet[i], i)
         self.label = self.sortedClassCount[0][0]
         self.radius = self.distances[self.neighbours[-1]]
+
+
+def warnings_about(run: Run, words: Wording) -> list[str]:
+    """Notes on a query far outside the data, and on a column that drowns out the others."""
+    notes, query, (lows, highs) = [], run.given_query, run.extent
+    widest = max(high - low for low, high in zip(lows, highs))  # Stands in for a range of 0.
+    for j, (x, low, high) in enumerate(zip(query, lows, highs)):
+        if max(low - x, x - high) > (high - low or widest) > 0:
+            values = {"x": number(x), "low": number(low), "high": number(high)}
+            notes.append(words.say("far outside", column=words.columns[j], **values))
+            break
+    dominant = None if run.scale else dominant_column(run.dataSet)
+    if dominant:
+        share = f"{dominant[1]:.1%}".replace("100.0%", ">99.9%")
+        notes.append(words.say("dominance", column=words.columns[dominant[0]], share=share))
+    return notes
 
 
 def row_order_decided(run: Run) -> bool:
@@ -83,19 +132,22 @@ def row_order_decided(run: Run) -> bool:
 
 
 def answer(run: Run, words: Wording) -> str:
-    """The sentence that ends the trace and heads the picture."""
+    """The sentence that ends the trace and the picture."""
     count, votes = f"{run.classCount[run.label]:,}", words.count(run.k, "vote")
-    return words.say("answer", label=words.labels[run.label], count=count, votes=votes)
+    return words.say("answer", label=words.quoted[run.label], count=count, votes=votes)
 
 
 class Section(NamedTuple):
-    """One part of the trace, ready to be shown as text or as HTML."""
+    """One step of the trace, ready to be shown as text or as HTML."""
 
-    heading: str = ""
-    code: Sequence[str] = ()  # Our line, then what it stands for.
+    key: str  # The same step has the same key at every k.
+    heading: str
+    stage: int = 0  # How much of the picture goes with it.
+    code: Sequence[str] = ()  # The book's lines.
+    plain: str = ""  # The same without NumPy.
     table: Sequence[list[str]] = ()  # The first row holds the headings.
     numeric: int = 0  # How many of the table's first columns hold numbers, and align right.
-    value: str = ""
+    values: Sequence[str] = ()
     notes: Sequence[str] = ()
 
 
@@ -103,148 +155,188 @@ def as_text(sections: list[Section]) -> str:
     """The trace for a terminal, at most WIDTH columns wide."""
     blocks = []
     for section in sections:
+        code = dedent("\n".join(section.code)).splitlines()
         table = aligned(list(section.table), range(section.numeric))
         notes = [line for note in section.notes for line in wrap(note, WIDTH - len(INDENT))]
-        body = [INDENT + line for line in [*section.code, *table, section.value, *notes] if line]
-        blocks.append("\n".join(wrap(section.heading, WIDTH) + body))
+        lines = [*code, section.plain, *table, *section.values, *notes]
+        blocks.append("\n".join(wrap(section.heading, WIDTH) + [INDENT + x for x in lines if x]))
     return "\n\n".join(blocks)
 
 
 class Trace:
-    """Turns a run into sections. `rows` and `columns` are those that the tables show."""
+    """Turns a run into sections. `columns` are those that the tables show."""
 
     def __init__(self, run: Run, words: Wording) -> None:
         self.run, self.words, self.say = run, words, words.say
-        self.names = [words.labels[label] for label in run.labels]  # Each row's label, as text.
-        count = run.dataSetSize if run.dataSetSize <= ALL_ROWS else SOME_ROWS
-        self.rows = sorted(run.sortedDistIndicies[:count])
         self.columns = self.most_informative_columns()
 
-    def sections(self, dominant: tuple[int, float] | None) -> list[Section]:
-        """What was given, the steps, and the answer. `dominant` is a (column, share) to warn of."""
-        sections, steps = [self.given()], [*self.measuring(), self.ranking(), *self.voting()]
-        for turn, (key, step) in enumerate(zip(CODE, steps), 1):
-            other = self.say("book") if key == "sortedClassCount" else "NumPy:"
-            code = [f"{source} {line}" for source, line in zip(("pyknn:", other), CODE[key])]
-            sections.append(step._replace(heading=f"{turn}. {self.say(key)}", code=code))
-        notes = self.ties()
-        if dominant:
-            share = f"{dominant[1]:.1%}".replace("100.0%", ">99.9%")
-            notes.append(self.say("dominance", column=self.words.columns[dominant[0]], share=share))
-        return [*sections, Section(answer(self.run, self.words), notes=notes)]
+    def sections(self, warnings: list[str]) -> list[Section]:
+        """What was given, the numbered steps, and the answer."""
+        steps = [*self.scaling(), *self.measuring(), self.ranking(), *self.voting()]
+        steps = [step._replace(heading=f"{n}. {step.heading}") for n, step in enumerate(steps, 1)]
+        last, notes = VOTING + self.run.k + 1, self.ties() + warnings
+        return [
+            self.given(),
+            *steps,
+            Section("answer", answer(self.run, self.words), last, notes=notes),
+        ]
+
+    def step(self, key: str, stage: int, code: list[str], **shown: Any) -> Section:
+        """A step under the heading, and with any note, that wording.py has for `key`."""
+        heading, *notes = self.say(key).split("\n")
+        plain = self.say("plain", code=PLAIN[key]) if key in PLAIN else ""
+        return Section(
+            key, heading, stage, code, plain, notes=notes + shown.pop("notes", []), **shown
+        )
+
+    def label(self, i: int) -> str:
+        return self.words.quoted[self.run.labels[i]]
 
     def given(self) -> Section:
-        """The query and the data, with a note on whatever the tables leave out."""
+        """The query and the data as typed, with a note on whatever the tables leave out."""
         run, count = self.run, self.words.count
         sizes = {"rows": count(run.dataSetSize, "row"), "columns": count(len(run.inX), "column")}
-        notes = []
-        if len(self.rows) < run.dataSetSize:
-            notes.append(self.say("some rows", rows=count(len(self.rows), "row")))
+        notes = [self.say("sizes", **sizes)]
+        if len(run.tabled) < run.dataSetSize:
+            notes.append(self.say("some rows", n=len(run.tabled)))
         if len(self.columns) < len(run.inX):
             notes.append(self.say("some columns", columns=count(len(self.columns), "column")))
-        headings, *body = self.matrix(run.dataSet).table
-        table = [[*headings, self.say("label")], ["inX", *self.cells(run.inX), "?"]]
-        table += [[*cells, self.names[i]] for cells, i in zip(body, self.rows)]
-        return Section(self.say("given", k=run.k, **sizes), (), table, len(headings), notes=notes)
+        shown = self.matrix(run.given_rows, inX=run.given_query)
+        for cells, label in zip(
+            shown["table"], [self.say("label"), "?", *map(self.label, run.tabled)]
+        ):
+            cells.append(label)
+        return Section("given", self.say("given", k=run.k), notes=notes, **shown)
 
-    def measuring(self) -> list[Section]:
+    def scaling(self) -> Iterator[Section]:
+        """The step before the function, with one value of the query worked out."""
+        run = self.run
+        if run.scale:
+            names, code = SCALING[run.scale]
+            shown = self.matrix(run.dataSet, "", **dict(zip(names, run.scaling)), inX=run.inX)
+            j = max(self.columns, key=lambda j: run.scaling[1][j] > 0)  # The first that varies.
+            x, offset, span = (number(row[j]) for row in (run.given_query, *run.scaling))
+            worked = f"inX[{j}] = ({x} - {offset}) / {span} = {number(run.inX[j])}"
+            notes = [] if all(run.scaling[1]) else [self.say("constant")]
+            yield self.step(run.scale, 0, code, values=[worked], notes=notes, **shown)
+
+    def measuring(self) -> Iterator[Section]:
         """The steps from dataSetSize to distances."""
         run = self.run
-        return [
-            Section(value=f"dataSetSize = {run.dataSetSize}"),
-            self.matrix(dict.fromkeys(self.rows, run.inX)),
-            self.matrix(run.diffMat, "diffMat"),
-            self.matrix(run.sqDiffMat, "sqDiffMat"),
-            self.vector(run.sqDistances, "sqDistances"),
-            self.vector(run.distances, "distances"),
-        ]
+        yield self.step("dataSetSize", 0, BOOK[1:2], values=[f"dataSetSize = {run.dataSetSize}"])
+        yield self.step(
+            "tile", 0, BOOK[2:3], **self.matrix(dict.fromkeys(run.tabled, run.inX), "tile")
+        )
+        yield self.step("diffMat", DIFFERENCES, BOOK[2:3], **self.matrix(run.diffMat, "diffMat"))
+        yield self.step(
+            "sqDiffMat", DIFFERENCES, BOOK[3:4], **self.matrix(run.sqDiffMat, "sqDiffMat")
+        )
+        for key, stage, line in ("sqDistances", DIFFERENCES, 4), ("distances", DISTANCES, 5):
+            body = [[str(i), number(getattr(run, key)[i])] for i in run.tabled]
+            yield self.step(
+                key, stage, [BOOK[line]], table=[[self.say("row"), key], *body], numeric=2
+            )
 
     def ranking(self) -> Section:
         """The sort. It shows the first row that does not vote too, which may have been close."""
         run, order = self.run, self.run.sortedDistIndicies
-        shown = order if len(order) <= ALL_ROWS else order[: run.k + 1]
-        printed = shown if len(shown) <= ALL_ROWS else shown[:SOME_ROWS] + shown[-2:]
-        distances = {run.distances[i] for i in printed}
+        ranks = abridged(len(order) if len(order) <= ALL_ROWS else min(run.k + 1, len(order)))
+        distances = {run.distances[order[rank]] for rank in ranks}
         alike = len(set(map(number, distances))) < len(distances)
         table = [[*map(self.say, ("rank", "row", "distance", "label")), ""]]
-        for rank, i in enumerate(shown, 1):
+        for rank in ranks:
+            if rank and rank - 1 not in ranks:
+                table.append([GAP, "", "", "", ""])
+            i, mark = order[rank], self.say("voter") if rank < run.k else ""
             distance = (repr if alike else number)(run.distances[i])
-            mark = self.say("voter") if rank <= run.k else ""
-            table.append([str(rank), str(i), distance, self.names[i], mark])
-        value = f"sortedDistIndicies = [{listing(map(str, order))}]"
+            table.append([str(rank + 1), str(i), distance, self.label(i), mark])
+        values = [f"sortedDistIndicies = [{listing(map(str, order))}]"]
         notes = [self.say("last digits")] if alike else []
-        return Section(table=abridged(table), numeric=3, value=value, notes=notes)
+        return self.step(
+            "sortedDistIndicies",
+            SORTED,
+            BOOK[6:7],
+            table=table,
+            numeric=3,
+            values=values,
+            notes=notes,
+        )
 
-    def voting(self) -> list[Section]:
-        """The steps from voteIlabels to the answer."""
-        run, names = self.run, self.words.labels
-        table = [[self.say("vote"), self.say("label"), "classCount.get(label, 0) + 1"]]
-        so_far = dict.fromkeys(run.classCount, 0)
-        for turn, label in enumerate(run.voteIlabels, 1):
-            table.append([str(turn), names[label], f"{so_far[label]} + 1 = {so_far[label] + 1}"])
-            so_far[label] += 1
-        counts = listing(f"{names[label]}: {n}" for label, n in run.classCount.items())
+    def voting(self) -> Iterator[Section]:
+        """The steps from the empty classCount to the return."""
+        run, names = self.run, self.words.quoted
+        yield self.step("classCount", SORTED, BOOK[7:8])
+        turns = abridged(run.k)
+        for i in turns:
+            row, counts = run.neighbours[i], textbook.count_votes(run.voteIlabels[: i + 1])
+            count = counts[run.labels[row]]
+            so_far = listing(f"{names[label]}: {n}" for label, n in counts.items())
+            values = [
+                f"voteIlabel = labels[sortedDistIndicies[{i}]] = labels[{row}] = {self.label(row)}",
+                f"classCount[{self.label(row)}] = {count - 1} + 1 = {count}",
+                f"classCount = {{{so_far}}}",
+            ]
+            notes = [self.say("get again" if count > 1 else "get first", label=self.label(row))]
+            if i and i - 1 not in turns:
+                notes.append(self.say("some turns", first=SOME_ROWS, last=i - 1))
+            heading = self.say("turn", i=i, row=row, label=self.label(row))
+            yield Section(f"turn {i}", heading, VOTING + i, BOOK[8:11], values=values, notes=notes)
         pairs = listing(f"({names[label]}, {n})" for label, n in run.sortedClassCount)
-        return [
-            Section(value=f"voteIlabels = [{listing(self.names[i] for i in run.neighbours)}]"),
-            Section(table=abridged(table), numeric=1, value=f"classCount = {{{counts}}}"),
-            Section(value=f"sortedClassCount = [{pairs}]"),
-            Section(value=names[run.label]),
-        ]
+        values = [f"sortedClassCount = [{pairs}]"]
+        yield self.step("sortedClassCount", VOTING + run.k, BOOK[11:13], values=values)
+        values = [f"sortedClassCount[0][0] = {names[run.label]}"]
+        yield self.step("return", VOTING + run.k + 1, BOOK[13:], values=values)
 
     def ties(self) -> list[str]:
         """Notes on a tie in distance and on a tie in votes."""
-        run, names, notes = self.run, self.words.labels, []
+        run, names, notes = self.run, self.words.quoted, []
         last = [i for i, distance in enumerate(run.distances) if distance == run.radius]
         if row_order_decided(run):
             notes.append(self.say("order decided", label=names[run.label]))
         elif last[-1] != run.neighbours[-1]:  # Not all of them vote.
-            notes.append(self.say("harmless tie", rows=listing(map(str, last), 24)))
+            notes.append(
+                self.say("harmless tie", rows=listing(map(str, last), 24, self.say("comma")))
+            )
         most = run.classCount[run.label]
         tied = [names[label] for label, count in run.sortedClassCount if count == most]
         if len(tied) > 1:
             votes = self.words.count(most, "vote")
-            notes.append(self.say("vote tie", labels=listing(tied), votes=votes, label=tied[0]))
+            labels = listing(tied, comma=self.say("comma"))
+            notes.append(self.say("vote tie", labels=labels, votes=votes, label=tied[0]))
         return notes
 
     def most_informative_columns(self) -> list[int]:
         """The columns that add most to the distances of the rows shown, as many as fit."""
         run, chosen = self.run, []
-        weights = textbook.row_sums([[*c] for c in zip(*(run.sqDiffMat[i] for i in self.rows))])
-        shown = [m[i] for m in (run.dataSet, run.diffMat, run.sqDiffMat) for i in self.rows]
-        labels = [self.say("label"), *(self.names[i] for i in self.rows)]
-        room = NUMBERS_WIDTH - max(map(width_of, labels))
+        weights = textbook.row_sums([[*c] for c in zip(*(run.sqDiffMat[i] for i in run.tabled))])
+        tables = run.given_rows, run.dataSet, run.diffMat, run.sqDiffMat
+        shown = [run.given_query, run.inX, *(table[i] for table in tables for i in run.tabled)]
+        shown += run.scaling if run.scale else ()
+        room = NUMBERS_WIDTH - max(map(width_of, [self.say("label"), *map(self.label, run.tabled)]))
         for j in sorted(range(len(weights)), key=lambda j: -weights[j]):
-            cells = [self.words.columns[j], *(number(row[j]) for row in [run.inX, *shown])]
+            cells = [self.words.columns[j], *(number(row[j]) for row in shown)]
             room -= max(map(width_of, cells)) + 2
             if room < 0:
                 break
             chosen.append(j)
         return sorted(chosen)
 
-    def matrix(self, values: Any, name: str = "") -> Section:
-        """A table of values[row][column]."""
-        names = self.with_gap(self.words.columns[j] for j in self.columns)
-        body = [[str(i), *self.cells(values[i])] for i in self.rows]
-        return Section(table=[[name or self.say("row"), *names], *body], numeric=len(names) + 1)
-
-    def vector(self, values: list[float], name: str) -> Section:
-        """A table of values[row]."""
-        body = [[str(i), number(values[i])] for i in self.rows]
-        return Section(table=[[self.say("row"), name], *body], numeric=2)
-
-    def cells(self, row: list[float]) -> list[str]:
-        return self.with_gap(number(row[j]) for j in self.columns)
+    def matrix(self, values: Any, name: str = "", **above: list[float]) -> dict[str, Any]:
+        """A table of values[row][column], under any named rows, as the fields of a Section."""
+        rows = [*above.items(), *((str(i), values[i]) for i in self.run.tabled)]
+        table = [
+            [name or self.say("row"), *self.with_gap(self.words.columns[j] for j in self.columns)]
+        ]
+        table += [[key, *self.with_gap(number(row[j]) for j in self.columns)] for key, row in rows]
+        return {"table": table, "numeric": len(table[0])}
 
     def with_gap(self, cells: Iterable[str]) -> list[str]:
         return [*cells, GAP] if len(self.columns) < len(self.run.inX) else [*cells]
 
 
-def abridged(table: list[list[str]]) -> list[list[str]]:
-    """The table, with a gap in place of its middle if it is long."""
-    if len(table) <= 1 + ALL_ROWS:
-        return table
-    return [*table[: 1 + SOME_ROWS], [GAP] + [""] * (len(table[0]) - 1), *table[-2:]]
+def abridged(count: int) -> list[int]:
+    """The positions to show out of so many: all of a few, or else both ends."""
+    return [*range(count)] if count <= ALL_ROWS else [*range(SOME_ROWS), count - 2, count - 1]
 
 
 def number(value: float) -> str:

@@ -15,71 +15,113 @@ LANGUAGES = ("en", "zh")
 WORDS = {
     "lang": ("en", "zh-Hans"),
     "title": ("k-nearest neighbours, step by step", "k 近邻算法：一步一步看"),
+    "previous": ("← Previous", "← 上一步"),
+    "next": ("Next →", "下一步 →"),
+    "comma": (", ", "、"),
+    "named": ("{name}: {what}", "{name}：{what}"),
     # Headings of tables, and counts
     "row": ("row", "行号"),
     "rank": ("rank", "名次"),
     "label": ("label", "标签"),
     "distance": ("distance", "距离"),
-    "vote": ("vote", "第几票"),
     "query": ("query", "待分类点"),
     "voter": ("<- votes", "<- 参加投票"),
-    "book": ("book: ", "原书："),
-    "column": ("column {j}", "第 {j} 列"),
-    "one row": ("1 row", "1 行"),
-    "rows": ("{n:,} rows", "{n:,} 行"),
-    "one column": ("1 column", "1 列"),
-    "columns": ("{n:,} columns", "{n:,} 列"),
+    "plain": ("# without NumPy: {code}", "# 不用 NumPy：{code}"),
+    "row n": ("row {n}", "样本 {n}"),
+    "row and label": ("row {n}, label {label}", "样本 {n}，标签 {label}"),
+    "gaps": ("Orange: the pixels that differ from the query.", "橙色：与待分类点不同的像素。"),
+    "rank n": ("rank {n}", "第 {n} 近"),
+    "column": ("feature {j}", "特征 {j}"),
+    "one row": ("1 row", "1 个训练样本"),
+    "rows": ("{n:,} rows", "{n:,} 个训练样本"),
+    "one column": ("1 feature", "1 个特征"),
+    "columns": ("{n:,} features", "{n:,} 个特征"),
     "one vote": ("1 vote", "1 票"),
     "votes": ("{n:,} votes", "{n:,} 票"),
-    # The trace
+    # The steps. A second line is a note.
     "given": (
-        "Which label does the query inX get, with k = {k}? dataSet has {rows} of {columns}.",
-        "取 k = {k}，待分类点 inX 属于哪一类？dataSet 有 {rows}、{columns}。",
+        "Which label does the query inX get, with k = {k}?",
+        "取 k = {k}，待分类点 inX 属于哪一类？",
     ),
-    "some rows": (
-        "The tables show only the {rows} nearest to the query.",
-        "表中只列出离它最近的 {rows}。",
+    "sizes": (
+        "dataSet has {rows} of {columns}, one feature in each column. Both are counted from 0.",
+        "dataSet 有 {rows}（每行一个）、{columns}（每列一个），都从 0 开始编号。",
     ),
+    "some rows": ("The tables show only the {n} nearest rows.", "表中只列出最近的 {n} 个样本。"),
     "some columns": (
         "Shown: the {columns} adding most to the distances of these rows.",
-        "各列中只列出对这几行的距离影响最大的 {columns}。",
+        "只列出对这些距离影响最大的 {columns}。",
     ),
-    "dataSetSize": ("Count the rows.", "数一数训练数据有多少行。"),
+    "minmax": (
+        "Scale each feature to 0..1: subtract its minimum, and divide by its range.\n"
+        "The query is scaled with the numbers of the data. From here on, all values are scaled.",
+        "归一化：每个特征减去最小值，再除以取值范围，落到 0 和 1 之间。\n"
+        "待分类点也用训练样本的这两组数来换算。此后的数值都是归一化之后的。",
+    ),
+    "standard": (
+        "Scale each feature: subtract its mean, and divide by its standard deviation.\n"
+        "The query is scaled with the numbers of the data. From here on, all values are scaled.",
+        "标准化：每个特征减去均值，再除以标准差。\n"
+        "待分类点也用训练样本的这两组数来换算。此后的数值都是标准化之后的。",
+    ),
+    "constant": (
+        "A constant feature becomes 0; NumPy would divide by 0.",
+        "取值不变的特征记为 0；NumPy 在这里会除以 0。",
+    ),
+    "dataSetSize": ("Count the rows.", "数一数有多少个训练样本。"),
     "tile": (
-        "Copy the query once for each row, to get a table of the same shape as dataSet.",
-        "把待分类点复制成同样多的行，得到一张和 dataSet 形状相同的表。",
+        "tile copies the query once for each row, to get a table of the same shape as dataSet.",
+        "tile 把待分类点复制成同样多的行，得到一张和 dataSet 形状相同的表。",
     ),
     "diffMat": (
-        "Subtract cell by cell: how far is the query from each row, in each column?",
-        "对应位置相减，得到待分类点与每一行在各列上的差。",
+        "Subtract cell by cell: how far is the query from each row, in each feature?",
+        "对应位置相减，得到待分类点与每个训练样本在各特征上的差。",
     ),
     "sqDiffMat": (
         "Square each difference, so that plus and minus cannot cancel out.",
         "把每个差平方，这样正负就不会互相抵消。",
     ),
     "sqDistances": (
-        "Add across each row (that is axis=1), which leaves one number a row.",
-        "把每一行横着加起来（这就是 axis=1），每行只剩一个数。",
+        "Add up each row.\n"
+        "axis=1 adds across: one sum for each row. axis=0 would add down: one for each feature.",
+        "把每一行加起来。\n"
+        "axis=1 是横着加，每个样本得到一个和；axis=0 是竖着加，每个特征得到一个和。",
     ),
     "distances": (
-        "Take the square roots: these are the straight-line distances to the query.",
-        "开平方，得到每一行到待分类点的直线距离（欧氏距离）。",
+        "Take the square roots: these are the Euclidean (straight-line) distances to the query.",
+        "开平方，得到每个训练样本到待分类点的欧氏距离（直线距离）。",
     ),
     "sortedDistIndicies": (
         "List the row numbers, nearest first: argsort gives positions, not distances.",
         "按距离从近到远列出行号：argsort 返回的是下标，而不是距离。",
     ),
-    "voteIlabels": (
-        "Look up the labels of the first k rows in that list.",
-        "取排在最前面的 k 个行号，查出它们的标签。",
-    ),
     "classCount": (
-        "Count the votes one at a time: get(label, 0) is the count so far, or 0 for a new label.",
-        "逐票计数：get(label, 0) 取出已有的票数，标签第一次出现时得到 0。",
+        "Start with no votes: an empty dict, from label to count.",
+        "准备一个空字典，用来记每个标签的票数。",
+    ),
+    "turn": (
+        "Turn i = {i}: row {row} votes for {label}.",
+        "循环到 i = {i}：样本 {row} 投票给 {label}。",
+    ),
+    "get first": (
+        "{label} is not in classCount yet, so .get({label}, 0) gives the default, 0.",
+        "classCount 里还没有 {label}，所以 .get({label}, 0) 返回默认值 0。",
+    ),
+    "get again": (
+        "{label} is in classCount, so .get({label}, 0) gives its count so far.",
+        "classCount 里已经有 {label}，所以 .get({label}, 0) 返回它已得的票数。",
+    ),
+    "some turns": (
+        "Turns {first} to {last} are counted but not shown.",
+        "i = {first} 到 {last} 的票已计入，过程从略。",
     ),
     "sortedClassCount": (
-        "Sort the (label, count) pairs, most votes first: itemgetter(1) picks out the count.",
-        "把 (标签, 票数) 按票数从多到少排序：itemgetter(1) 取的就是票数。",
+        "Sort the (label, count) pairs, most votes first.\n"
+        "items() gives the pairs; the book has iteritems(), which Python 3 dropped. itemgetter(1) "
+        "sorts by the count, and reverse=True puts the largest first.",
+        "把（标签，票数）按票数从多到少排序。\n"
+        "items() 取出每一对；原书写的是 iteritems()，Python 3 已经没有这个方法。"
+        "itemgetter(1) 表示按票数排，reverse=True 表示从大到小。",
     ),
     "return": ("The first item of the first pair is the answer.", "第一对里的第一项就是答案。"),
     "answer": (
@@ -92,41 +134,47 @@ WORDS = {
         "有些距离只在最后几位上不同（浮点数在那里有舍入），所以这里写出全部位数。",
     ),
     "order decided": (
-        "A tie in distance decided the answer. Equally distant rows are taken in row order; in "
-        "another order, {label} would lose.",
-        "距离并列决定了答案：距离相同的行按行号先后排列；换一种顺序，{label} 就会落选。",
+        "A tie in distance decided the answer. pyknn takes equally distant rows in row order; in "
+        "another order, which the book's argsort() may take, {label} would lose.",
+        "距离并列决定了答案：pyknn 把距离相同的样本按行号排列；原书的 argsort() 不保证这个顺序，"
+        "换一种顺序，{label} 就可能落选。",
     ),
     "harmless tie": (
         "Rows {rows} tie for the last place. Earlier rows go first; any choice gives this answer.",
-        "第 {rows} 行并列最后一个名额，行号小的优先；无论选哪一行，答案都不变。",
+        "样本 {rows} 并列最后一个名额，行号小的优先；无论选哪一个，答案都不变。",
     ),
     "vote tie": (
         "A tie in votes decided the answer: {labels} have {votes} each. {label} wins because its "
         "nearest row ranks first.",
         "票数并列决定了答案：{labels} 各得 {votes}。{label} 的最近邻名次最靠前，所以胜出。",
     ),
+    "far outside": (
+        "The query lies far outside the data: its {column} is {x}, but the rows have {low} to "
+        "{high}. Is it in the same units, and scaled as they were?",
+        "待分类点远在训练样本之外：{column} 的值是 {x}，而训练样本在 {low} 到 {high} 之间。"
+        "它的单位一致吗？是否做了同样的归一化？",
+    ),
     "dominance": (
-        "One column dominates: {column} makes up {share} of the squared distance between rows, "
-        "so the others hardly count. Try scaling (autoNorm, or --scale minmax).",
-        "有一列主导了距离：各行之间距离的平方有 {share} 来自 {column}，其余各列几乎不起作用。"
-        "可以试试归一化（autoNorm 或 --scale minmax）。",
+        "One feature dominates: {column} makes up {share} of the squared distance between rows, "
+        "so the others hardly count. Try minmax scaling, which is what autoNorm does.",
+        "有一个特征主导了距离：样本之间距离的平方有 {share} 来自 {column}，其余特征几乎不起作用。"
+        "可以像 autoNorm 那样先做归一化。",
     ),
     # The pictures
-    "all rows": ("All rows", "全部数据"),
+    "neighbours": ("The query and its neighbours", "待分类点和它的近邻"),
+    "scaled": ("scaled ({scale})", "已缩放（{scale}）"),
+    "all rows": ("All rows", "全部训练样本"),
     "close-up": ("Close-up of the neighbours", "近邻放大图"),
     "ranks": ("neighbour, by rank", "近邻及其名次"),
-    "circle": ("distance of neighbour {k}: {radius}", "第 {k} 近邻的距离：{radius}"),
+    "circle": ("distance of the last neighbour", "第 k 近邻的距离"),
     "other classes": ("other classes", "其他类别"),
     "two columns": (
-        "Only 2 of the {columns} are drawn. Distances use them all, so a row that looks near "
+        "Only 2 of the {n:,} features are drawn. Distances use them all, so a row that looks near "
         "may not be a neighbour.",
-        "图中只画出 {columns}中的 2 列。距离按所有列计算，所以看起来近的点未必是近邻。",
+        "图中只画出 {n:,} 个特征中的 2 个。距离按全部特征计算，所以看起来近的点未必是近邻。",
     ),
-    "some ranks": ("Only the nearest {n} are numbered.", "只给最近的 {n} 个近邻标了名次。"),
-    "sample": (
-        "Where there are over {n:,} rows, a sample is drawn.",
-        "超过 {n:,} 行时，图中只画出抽样的一部分。",
-    ),
+    "some ranks": ("Only the nearest {n} are numbered.", "只标出了最近的 {n} 个近邻。"),
+    "sample": ("Of over {n:,} rows, a sample is drawn.", "样本超过 {n:,} 个时，只画出一部分。"),
     "flat": (
         "Both axes have the same scale, as in the distance, so {column} barely shows.",
         "两轴比例相同（距离就是这样算的），所以几乎看不出 {column} 的变化。",
@@ -135,8 +183,6 @@ WORDS = {
     "errors": ("errors", "错误数"),
     "error": ("error", "误差"),
     "lowest": ("lowest {error} at k = {ks}", "k = {ks} 时最低，为 {error}"),
-    "named": ("{name}: {what}", "{name}：{what}"),
-    "comma": (", ", "、"),
     "regions": ("Decision regions", "决策区域"),
     "shading": (
         "A new point gets the label of the area that it falls in.",
@@ -155,6 +201,7 @@ class Wording:
         self.lang = lang
         classes = list(dict.fromkeys(labels))
         self.labels = dict(zip(classes, distinct_names(classes)))
+        self.quoted = dict(zip(classes, distinct_names(classes, [quoted])))
         self.columns = distinct_names(columns or [self.say("column", j=j) for j in range(width)])
 
     def say(self, key: str, **values: object) -> str:
@@ -166,9 +213,14 @@ class Wording:
         return self.say(f"one {noun}" if number == 1 else f"{noun}s", n=number)
 
 
-def distinct_names(values: list[Any]) -> list[str]:
+def quoted(label: object) -> str:
+    """A label as it stands in code."""
+    return repr(str(label)) if isinstance(label, str) else str(label)
+
+
+def distinct_names(values: list[Any], spellings: Iterable[Any] = (str, quoted)) -> list[str]:
     """Plain text if that tells the values apart, or else with quotes, or else numbered."""
-    for spell in (str, repr):
+    for spell in (*spellings, repr):
         names = [shorten(spell(value)) for value in values]
         if len(set(names) - {""}) == len(names):
             return names
