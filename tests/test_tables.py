@@ -180,6 +180,7 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         ("x,y,z\n1,2,a\n", {"keep": "x", "ignore": 1}, "column 1 is both kept and ignored"),
         ("+1 1:0.5 3:2\n-1 2:1e-3\n", {}, "is in libsvm's sparse format; save it as CSV"),
         ("1,苹果\n".encode("gbk"), {}, "line 1 is not utf-8 text.*encoding='gbk'"),
+        ("red,2,a\nblue,3,b\n" * 6 + "Total,30,\n", {}, "line 13: the row holds the totals"),
         ("\n,,\n", {}, "has no rows"),
         ("x,y\n", {}, "has no data rows"),
         ("1\n2\n", {}, "line 1: no feature column is left"),
@@ -235,9 +236,11 @@ def test_notes_tell_all_that_was_left_out(save):
     assert [note.removeprefix(f"{path}: ") for note in table.notes] == [
         "3 rows, 1 feature column (size), label column 2 (pet), header on line 2",
         "skipped as a title: line 1",
-        "labels differ only in letter case: 'cat', 'Cat'",
         "dropped 1 row with missing values: line 4",
+        "labels differ only in letter case: 'cat', 'Cat'",
     ]
+    table_of_slips = read_table(save("red,1,a\n" * 5 + "red.,1,a\nＲed,2,a\n", "slips.csv"))
+    assert table_of_slips.notes[1].endswith("values of column 1 look alike: 'red', 'red.', 'Ｒed'")
     assert table.lines == [3, 5, 6] and table.notes[0] in repr(table)
 
 

@@ -68,6 +68,7 @@ def open_table(
     table = Table(sheet, roles, regress)
     if header is None:
         screening.check_first_row(table)
+    screening.check_last_row(table)
     for j in roles.features if roles.header else ():
         if not sheet.first[j] and j not in roles.kept:
             cause = "has no name and may hold row numbers; name it"

@@ -11,7 +11,7 @@ from ..textbook import check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     Place = dict[str, Any]  # As an InputError takes it.
@@ -83,7 +83,7 @@ def to_number(cell: str) -> float:
     return check_number(int(plain)) if plain.lstrip("+-").isdecimal() else number
 
 
-def plain_numbers(cells: list[str]) -> list[float] | None:
+def plain_numbers(cells: Sequence[str]) -> list[float] | None:
     """The quick way through for a row with nothing odd in it; None for any other."""
     try:
         numbers = list(map(float, cells))
@@ -99,8 +99,9 @@ def holds_numbers(cells: list[str], is_kept: bool = False) -> bool:
     Common text makes a text column if it is varied, as in ticket numbers, or if the numbers are
     a few codes, as in 2, 3, 4, 5more. In a column that `is_kept`, rare text does so too.
     """
-    numbers = list(filter(is_number, cells))
-    texts = list(filter(is_text, cells)) if len(numbers) < len(cells) else []
+    if plain_numbers(cells):
+        return True
+    numbers, texts = list(filter(is_number, cells)), list(filter(is_text, cells))
     if not texts:
         return bool(numbers)
     codes, words = len(set(numbers)), set(texts)

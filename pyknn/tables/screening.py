@@ -5,6 +5,7 @@ What is plain is left out, with a note. What is doubtful is a fault, for the use
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 
@@ -196,3 +197,18 @@ def check_first_row(table: Table) -> None:
     if is_doubtful:
         cause = f"the row, with the label {quote(str(label))}, may be a header"
         raise InputError(cause, *HEADER_OR_NOT, **table.sheet.place())
+
+
+def check_last_row(table: Table) -> None:
+    """Refuse a row of totals, as a spreadsheet has under its data."""
+    *rows, last = table.rows
+    is_total = False
+    for i, total in enumerate(last if len(rows) > FEW_VALUES else ()):
+        if type(total) is float:
+            above = [row[i] for row in rows if type(row[i]) is float]
+            if not math.isclose(sum(above), total, rel_tol=1e-3):
+                return
+            is_total = is_total or total > 2 * max(above, default=total) > 0
+    if is_total:
+        cause = "the row holds the totals of the others; remove it"
+        raise InputError(cause, **table.sheet.place(table.lines[-1]))

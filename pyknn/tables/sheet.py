@@ -70,7 +70,8 @@ class Sheet:
 
     def _find_layout(self, top: list[str], lines: Iterator[str], delimiter: str | None) -> None:
         filled = [line for line in top if line.strip()]
-        if not delimiter and filled and all(re.fullmatch(LIBSVM_LINE, line) for line in filled):
+        is_sparse = all(":" in line and re.fullmatch(LIBSVM_LINE, line) for line in filled)
+        if is_sparse and filled and not delimiter:
             raise InputError("is in libsvm's sparse format; save it as CSV", file=self.name)
         self.delimiter = (
             guess_delimiter(filled) if delimiter is None else check_delimiter(delimiter)
@@ -240,7 +241,8 @@ def guess_delimiter(lines: list[str]) -> str:
     def merit(delimiter: str) -> tuple[int, int]:
         rows = [line.split(delimiter) for line in starts if delimiter in line]
         freed = sum(is_number(cell.strip().strip('"')) for row in rows for cell in row)
-        widths = Counter(len(line.split(delimiter.strip(" ") or None)) for line in unquoted)
+        cut = None if delimiter == SPACES else delimiter
+        widths = Counter([len(line.split(cut)) for line in unquoted] if rows else ())
         return freed, max((count for width, count in widths.items() if width > 1), default=0)
 
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from itertools import compress
+from operator import itemgetter
 
 from ..errors import InputError, located
 from .cells import (
@@ -87,8 +89,9 @@ class Table:
         has_text = self.training.categories if self.training else {*features} - sheet.numeric
         is_plain = not has_text and (marks.proven or not marks.semicolons)
         header, written = self.roles.header and sheet.first, []
+        pick = itemgetter(*features) if len(features) > 1 else lambda cells: [cells[features[0]]]
         for line, cells in sheet.records(bool(header), bool(self.training) and label is None):
-            chosen = [cells[j] for j in features]
+            chosen = pick(cells)
             row = plain_numbers(chosen) if is_plain else None
             if row:
                 marks.point = marks.point or "." in "".join(chosen)
@@ -96,7 +99,7 @@ class Table:
                 raise InputError("the header is repeated; remove it", **sheet.place(line))
             else:
                 written.append(len(self.rows))
-            self.rows.append(row or chosen)
+            self.rows.append(row or list(chosen))
             self.lines.append(line)
             if label is not None:
                 self.labels.append(cells[label])
@@ -157,10 +160,12 @@ class Table:
             if new:
                 self.note(f"{kind} that {self.training.name} does not have: {some(new)}")
         elif j == self.roles.label or 2 * len(values) <= len(texts):
-            spellings = Counter(map(str.casefold, values))
-            alike = sorted((x for x in values if spellings[x.casefold()] > 1), key=str.casefold)
+            spellings = Counter(map(folded, values))
+            alike = sorted((x for x in values if spellings[folded(x)] > 1), key=folded)
             if alike:
-                self.note(f"{kind} differ only in letter case: {some([*map(quote, alike)], 60)}")
+                is_case = len({*map(str.casefold, alike)}) == len({*map(folded, alike)})
+                fault = "differ only in letter case" if is_case else "look alike"
+                self.note(f"{kind} {fault}: {some([*map(quote, alike)], 60)}")
         return texts
 
     def select(self, chosen: list[int]) -> None:
@@ -186,6 +191,7 @@ class Table:
         if dropped:
             lack = "missing values" if features_too else "no label"
             self.note(f"dropped {counted(len(dropped), 'row')} with {lack}: line {some(dropped)}")
+            self.remarks.insert(0, self.remarks.pop())  # Beside the count of rows.
             self.rows = list(compress(self.rows, complete))
             self.labels = list(compress(self.labels, complete))
             self.lines = list(compress(self.lines, complete))
@@ -225,6 +231,11 @@ class Table:
         if sheet.title:
             self.note(f"skipped as a title: line {some([line for line, _ in sheet.title])}")
         self.remarks += others
+
+
+def folded(text: str) -> str:
+    """The text without the differences that are usually slips of typing."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
 def counted(count: int, noun: str) -> str:
