@@ -390,6 +390,27 @@ def test_every_query_row_is_read_as_in_training(save, text, rows):
     )
 
 
+@pytest.mark.parametrize("gap", [",", ";", "|", " "])
+@pytest.mark.parametrize("width", [1, 2])
+def test_numbers_within_text_do_not_choose_a_querys_delimiter(save, gap, width):
+    cell = '"size 5"' if gap == " " else "size 5"
+    training = read_table(save(gap.join([*[cell] * width, "a\n"])), delimiter=gap, header=False)
+    assert read_queries(save(gap.join([cell] * width), "q.csv"), training).rows == training.rows
+
+
+def test_a_single_column_of_text(save):
+    training = read_table(save("my doors\ty\n" + "2\t0\na, b\t1\n" * 3))
+    assert read_queries(save("my doors\n2\na, b\na, b", "q.csv"), training).rows == [
+        ["2"],
+        ["a, b"],
+        ["a, b"],
+    ]
+
+
+def test_text_that_recurs_at_the_top_is_data(save):
+    assert len(read_table(save("more red a\nmore red b\n" + "2 red a\n4 blue b\n" * 3)).rows) == 8
+
+
 def test_a_blank_line_within_a_single_column_is_a_query(save):
     queries = read_queries(save('\nx\n1\n\n""\n2\n\n', "q.csv"), read_table(save("x,y\n1,a\n")))
     assert queries.rows == [[1], [None], [None], [2]]

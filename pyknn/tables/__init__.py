@@ -90,10 +90,12 @@ def read_queries(
 
     Only labelled rows are ever dropped, as each of the others is owed an answer.
     """
-    may_have_commas = training.marks.comma or training.sheet.delimiter == ";"
+    may_have_commas = training.marks.comma or training.marks.semicolons or training.categories
     if delimiter is None and may_have_commas and len(training.roles.features) == 1:
         delimiter = training.sheet.delimiter  # Or a lone 1,5 would be two cells.
-    sheet = Sheet(path, delimiter, encoding)
+    sheet = Sheet(
+        path, delimiter, encoding, training.sheet.delimiter if training.categories else ""
+    )
     roles = query_roles(sheet, training)
     if not labelled:
         roles = Roles(roles.header, roles.width, roles.features, None)

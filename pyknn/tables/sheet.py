@@ -41,10 +41,11 @@ class Sheet:
     """A file's records from the header or first row on. `title` has the records above that.
 
     `first` is the first record's cells, `sample` the top records, and `numeric` the columns that
-    hold numbers there. An ARFF file has `declared` whether each column does.
+    hold numbers there. An ARFF file has `declared` whether each column does. Where text makes the
+    delimiter doubtful, it is the `usual` one.
     """
 
-    def __init__(self, path: Any, delimiter: str | None, encoding: str) -> None:
+    def __init__(self, path: Any, delimiter: str | None, encoding: str, usual: str = "") -> None:
         self.name = name_of(path)
         self.declared: dict[int, bool] = {}
         self.title: list[Record] = []
@@ -61,20 +62,22 @@ class Sheet:
             self.delimiter, self.width = ",", len(self.declared)
             self.numeric = {j for j, is_numeric in self.declared.items() if is_numeric}
         else:
-            self._find_layout(top, lines, delimiter)
+            self._find_layout(top, lines, delimiter, usual)
         # The first row with its empty cells: those after a trailing separator, or in a run of tabs.
         self.as_written = self.sample[0][1]
         if self.delimiter == "\t" and self.first_line <= len(top):
             cells = top[self.first_line - 1].split("\t")
             self.as_written = [cell.strip().strip('"').strip() for cell in cells]
 
-    def _find_layout(self, top: list[str], lines: Iterator[str], delimiter: str | None) -> None:
+    def _find_layout(
+        self, top: list[str], lines: Iterator[str], delimiter: str | None, usual: str
+    ) -> None:
         filled = [line for line in top if line.strip()]
         is_sparse = all(":" in line and re.fullmatch(LIBSVM_LINE, line) for line in filled)
         if is_sparse and filled and not delimiter:
             raise InputError("is in libsvm's sparse format; save it as CSV", file=self.name)
         self.delimiter = (
-            guess_delimiter(filled) if delimiter is None else check_delimiter(delimiter)
+            guess_delimiter(filled, usual) if delimiter is None else check_delimiter(delimiter)
         )
         self._rest = split(chain(top, lines), self.delimiter, self.name, self._empty)
         sample = list(islice(self._rest, len(filled)))
@@ -84,10 +87,20 @@ class Sheet:
         typical = first_typical_row(rows)
         # Cells at the end that no row fills come from a trailing separator.
         self.width = max(filled_width(cells) for cells in rows if len(cells) == len(rows[typical]))
-        columns = zip(*[cells[: self.width] for cells in rows[typical:] if self._fits(cells)])
-        self.numeric = {j for j, cells in enumerate(columns) if holds_numbers(list(cells))}
+        self.numeric = self._numeric_columns(rows[:typical], rows[typical:])
         start = self._start(sample[:typical])
         self.title, self.sample = sample[:start], sample[start:]
+
+    def _numeric_columns(self, above: list[list[str]], below: list[list[str]]) -> set[int]:
+        """Judge each column by the rows `below`, and by cells `above` that recur, as data do."""
+        above, below = ([cells for cells in rows if self._fits(cells)] for rows in (above, below))
+        numeric = set()
+        for j in range(self.width):
+            top, rest = [cells[j] for cells in above], [cells[j] for cells in below]
+            recurring = [cell for cell in top if top.count(cell) > 1 or cell in rest]
+            if holds_numbers(recurring + rest):
+                numeric.add(j)
+        return numeric
 
     @property
     def first_line(self) -> int:
@@ -190,7 +203,7 @@ class Sheet:
         """With no header under it, a title must be something that no damaged row could be."""
         if self.delimiter == SPACES:
             return is_text(cells[0]) and not self._fits(cells) and not any(map(is_number, cells))
-        parts = pieces(cells[0])
+        parts = pieces(cells[0]) if self.width > 1 else cells[:1]
         is_row = len(parts) == self.width and all(is_number(parts[j]) for j in self.numeric)
         return is_text(cells[0]) and filled_width(cells) == 1 and not is_row
 
@@ -230,7 +243,7 @@ def check_delimiter(delimiter: str) -> str:
     return character
 
 
-def guess_delimiter(lines: list[str]) -> str:
+def guess_delimiter(lines: list[str], usual: str) -> str:
     """The delimiter that sets most numbers free, or else splits most lines alike.
 
     Spaces come last, as text often holds them.
@@ -246,12 +259,13 @@ def guess_delimiter(lines: list[str]) -> str:
         return freed, max((count for width, count in widths.items() if width > 1), default=0)
 
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
-    best = max(merits, key=merits.__getitem__)
+    best = max(merits, key=lambda delimiter: (merits[delimiter], delimiter in starts[-1]))
     (freed, alike), (by_spaces, alike_by_spaces) = merits[best], merit(SPACES)
-    if 2 * freed >= len(lines) or alike > alike_by_spaces:
-        return best
-    is_table = len(lines) > 2 and 2 * alike < len(lines) and alike_by_spaces >= 0.9 * len(lines)
-    return SPACES if by_spaces > freed or is_table else best
+    is_spaced = by_spaces > freed or 2 * alike < max(len(lines), 4) < 2 * alike_by_spaces
+    if is_spaced and 2 * freed < len(lines) and alike <= alike_by_spaces:
+        return usual or SPACES
+    is_doubtful = best not in unquoted[-1] or (usual in "\t;|" and usual in unquoted[-1])
+    return usual if usual and is_doubtful else best
 
 
 def split(lines: Iterable[str], delimiter: str, name: str, empty: list[Record]) -> Iterator[Record]:
