@@ -135,8 +135,7 @@ def test_abalone(data, capsys):
 
 
 def test_wdbc_is_scaled(data, capsys):
-    path = str(data / "wdbc.data")
-    assert cli.run(["classify", path, path, "--label", "2", "--ignore", "1"]) == 0
+    assert cli.run(["export", str(data / "wdbc.data"), "--label", "2", "--ignore", "1"]) == 0
     assert "using --scale minmax" in capsys.readouterr().err
 
 
@@ -145,3 +144,13 @@ def test_the_date_line_and_namibia(data, capsys):
     found = output_of(capsys, "classify", path, "--label", "name", "--ignore", "country", *options)
     assert found == "Labasa\n"
     assert output_of(capsys, "classify", path, "--label", "country", "--point=-22.6,17.1") == "NA\n"
+
+
+def test_titanic_by_classify_and_by_export(data, capsys):
+    train, test = (data / "tutorials" / f"titanic_{part}.csv" for part in ("train", "test"))
+    labels = output_of(capsys, "classify", train, test, "--label", "Survived").split()
+    module = {}
+    exec(output_of(capsys, "export", train, "--label", "Survived"), module)
+    rows = read_table(test, label=None, ignore=["PassengerId", "Name", "Ticket", "Cabin"]).rows
+    assert len(labels) == 418 and any(None in row for row in rows)
+    assert list(map(module["predict"], rows)) == labels

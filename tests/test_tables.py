@@ -378,6 +378,7 @@ MIXED = "colour,doors,size,y\n" + "red,2,1.5,a\nblue,5more,,b\n?,2,3,a\nred,5mor
     [
         ("red,2.0,7", [["red", "2", 7]]),
         ("pink,5more,", [["pink", "5more", None]]),
+        ("red\t\t\nred\t2\t1", [["red", None, None], ["red", "2", 1]]),
         ("red,,\nNA,2,1", [["red", None, None], [None, "2", 1]]),
         ("red,5more,?\nred,2,1\nred,2,1", [["red", "5more", None], *[["red", "2", 1]] * 2]),
         (",,\nred,2,1\n\n,,\n", [[None] * 3, ["red", "2", 1], [None] * 3]),

@@ -280,10 +280,6 @@ def has_stray_copies(rows: list[list[Any]]) -> bool:
     return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)
 
 
-def warn_of_dominance(args: Namespace, table: Table, scaled: bool) -> None:
-    """Only `export` still calls this; `fit_model` takes its place."""
-
-
 def answer_all(
     ask: Callable[[list[Any]], Any], rows: list[list[Any]], training: Table, source: Source
 ) -> list[Any]:

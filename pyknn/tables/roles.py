@@ -243,7 +243,8 @@ def check_for_lost_header(sheet: Sheet, table: Table) -> None:
         raise InputError(cause, **sheet.place())
     for line, cells in sheet.title:
         words = f" {' '.join(pieces(loosely(' '.join(cells))))} "
-        if len(table.columns) > 1 and all(f" {loosely(x)} " in words for x in table.columns):
+        has_names = all(f" {loosely(name)} " in words for name in table.columns)
+        if has_names and (len(table.columns) > 1 or cells == table.columns):
             cause = "the row names the columns but does not line up with the others"
             remedy = "give it their delimiter, and a name for each column"
             raise InputError(f"{cause}; {remedy}", **sheet.place(line))

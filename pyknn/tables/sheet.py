@@ -319,4 +319,5 @@ def merge_tab_runs(records: list[Record]) -> list[Record]:
     start = widths.index(widths[-1])
     is_header = any(map(is_number, merged[-1][1])) and not any(map(is_number, merged[start][1]))
     under_title = is_header or set(widths[:start]) <= {1}
-    return merged if under_title and len(set(widths[start:])) == 1 else records
+    has_runs = any("" in cells for _, cells in records[start:])
+    return merged if has_runs and under_title and len(set(widths[start:])) == 1 else records
