@@ -52,7 +52,8 @@ def scalars(name: str, values: Any) -> list[Any]:
     for value in checked:
         if type(value) not in SCALARS:
             what = "a callable" if callable(value) else f"{value!r:.40}, a {type(value).__name__},"
-            raise ValueError(f"{name} is {what} and cannot be saved; use text or a number")
+            remedy = "a built-in one" if callable(value) else "text or a number"
+            raise ValueError(f"{name} is {what} and cannot be saved; use {remedy}")
     return checked
 
 

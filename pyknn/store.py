@@ -55,7 +55,7 @@ class Store:
         dataset, index_of = self._state
         try:
             label = id, json_copy(data)
-            dataset = dataset.extended([vector], lambda _: [label])
+            dataset = dataset.extended([check_vector(vector)], lambda _: [label])
         except (TypeError, ValueError) as error:
             raise about(error, f"id {id!r:.40}") from None
         self._state = dataset, index_of
@@ -82,7 +82,7 @@ class Store:
         if not index_of:
             return []
         try:
-            query = dataset.transform(dataset.read(vector))
+            query = dataset.transform(dataset.read(check_vector(vector)))
         except (TypeError, ValueError) as error:
             raise about(error, "the query") from None
         index, keep = filtered(dataset, index_of, where)
@@ -157,6 +157,15 @@ def filtered(
     ):
         return dataset.searcher(), matches
     return dataset.searcher().only([i for i in index_of.values() if where(labels[i][1])]), None
+
+
+def check_vector(vector: Any) -> Any:
+    if isinstance(vector, (str, bytes, bytearray)):  # Each byte would pass for a column.
+        raise TypeError(
+            f"must be a list of numbers, not {type(vector).__name__}; "
+            "embed a text first, and unpack raw floats with array.array"
+        )
+    return vector
 
 
 def json_copy(value: Any, depth: int = 0) -> Any:

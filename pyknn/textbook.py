@@ -208,7 +208,7 @@ def check_number(value: "Any") -> float:
         number = float(None if kind_of(value) in "cmM" else value)  # type: ignore[arg-type]
     except OverflowError:
         raise ValueError("the number is too large for a 64-bit float; rescale the column")
-    except TypeError:
+    except (TypeError, ValueError):
         raise TypeError(f"{repr(value)[:40]} is not a real number; give flat rows of numbers")
     if not math.isfinite(number):
         raise ValueError(f"{number}: NaN and infinity have no distance; fill it or drop the row")

@@ -101,6 +101,11 @@ def test_columns_go_by_name_by_index_or_by_their_text(features, holder):
     assert model.kneighbors(queries, 2) == ([[1, 401**0.5], [0, 402**0.5]], [[1, 0], [2, 1]])
 
 
+def test_a_few_whole_numbers_among_text_are_categories():
+    model = NearestNeighbors(2, **MIXED).fit([["2"], ["4"], ["5more"]])
+    assert model.kneighbors([["4"]]) == ([[0, math.sqrt(2)]], [[1, 0]])
+
+
 def test_new_settings_keep_the_categories():
     model = NearestNeighbors(2, **MIXED).fit([[0, "a"], [None, "b"]])
     model.set_params(metric="manhattan").partial_fit([[4, "b"]])
@@ -117,14 +122,16 @@ def test_a_failed_call_leaves_no_category_behind():
 @pytest.mark.parametrize(
     ("options", "rows", "words"),
     [
-        ({}, [[1, "a"]], "row 0, column 1: 'a' is text.*categorical_features='auto'"),
+        ({}, [[1, "a"]], "row 0, column 1: 'a' is text.*categorical_features=.1."),
         ({}, [[1, None]], "row 0, column 1: None.*impute='median'"),
         ({}, [[1, math.nan]], "row 0, column 1: nan.*impute='median'"),
         (MIXED, [[i] for i in range(20)] + [["0.4o"]], "row 20, column 0: '0.4o' is text"),
+        (MIXED, [["39.1"], ["50.0"], ["NA"]], "column 0: it holds text that reads as numbers"),
+        (MIXED, [["a", x] for x in [*range(30), *"?????"]], "column 1: it holds text that reads"),
         (MIXED, [[math.inf, "a"]], "row 0, column 0: inf"),
         (MIXED, [[1, "a"], [1]], "row 1 has 1 columns"),
         (MIXED, [["a"], [["b"]]], "row 1, column 0: .* cannot be a category"),
-        (MIXED, [[str(i)] for i in range(1001)], "row 1000, column 0: there are over 1,000"),
+        (MIXED, [[f"n{i}"] for i in range(1001)], "row 1000, column 0: there are over 1,000"),
         ({**MIXED, "scale": "minmax"}, [["a", -1e308], ["a", 1e308]], "column 1: its range"),
         (MIXED, [["a", 1e200], ["a", 0]], "query 0, row 1, column 1: the distance overflows"),
         ({"categorical_features": ["x"]}, [[1]], "'x' is not a column"),

@@ -1,6 +1,7 @@
 """Distances on the globe."""
 
 import math
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -51,6 +52,7 @@ def test_one_point_has_many_spellings():
             [151.2, -33.9],
             r"latitude 151.2, which is out of range; give \[latitude, longitude\]",
         ),
+        ({}, {"Longitude": 2, "Latitude": 48}, "the first column is 'Longitude'"),
         ({}, [1, 500], "longitude 500"),
         ({}, [1, 2, 3], "row 0 has 3 columns"),
         ({"scale": "minmax"}, [1, 2], "do not scale"),
@@ -67,6 +69,8 @@ def test_a_query_out_of_range_is_refused():
     store.add("a", [0, 0])
     with pytest.raises(ValueError, match="the query has the latitude 91"):
         store.search([91, 0])
+    with pytest.raises(ValueError, match="the first column is 'lng'"):
+        store.search(namedtuple("Place", "lng lat")(2, 48))
 
 
 def test_the_cities_agree_with_a_ball_tree(data):

@@ -2,6 +2,7 @@ import copy
 import math
 import pickle
 import tempfile
+from array import array
 from itertools import count
 from pathlib import Path
 
@@ -210,6 +211,9 @@ LOOP.append(LOOP)
         (lambda s: s.add("x", [1, 2], math.nan), TypeError, "nan is not a JSON value"),
         (lambda s: s.add("x", [1, 2], LOOP), ValueError, "holds itself"),
         (lambda s: Store().add("x", [0, 0]), ValueError, "^id 'x' is all zeros"),
+        (lambda s: s.add("x", b"12"), TypeError, "^id 'x' must be a list of numbers, not bytes"),
+        (lambda s: s.search("hi"), TypeError, "embed a text first"),
+        (lambda s: s.search([array("f", [1, 2])]), TypeError, "give flat rows"),
         (lambda s: s.remove("x"), KeyError, "x"),
         (lambda s: s["x"], KeyError, "x"),
         (lambda s: s.search([1]), ValueError, "^the query has 1 columns"),

@@ -205,6 +205,10 @@ def test_extremes_that_spoil_nothing(classify, rows):
     assert classify([0, 0], rows, "ab", 1) == "b"
 
 
+def test_a_query_may_be_a_matrix_of_one_row_as_in_the_book():
+    assert classify0(np.zeros((1, 2)), np.array([[5, 5], [1, 1]]), "ab", 1) == "b"
+
+
 def test_checked_inputs_are_plain_python_values():
     inputs = np.float32([1]), np.int8([[2]]), np.array([3]), np.uint8(1)
     assert repr(textbook.check_inputs(*inputs)) == "([1.0], [[2.0]], [3], 1)"

@@ -73,7 +73,7 @@ def categorical_columns(features: Any, rows: list[list[Any]], names: Names) -> l
     """The columns that `categorical_features` stands for."""
     width = len(rows[0])
     if isinstance(features, str) and features == "auto":
-        return [j for j, column in enumerate(zip_longest(*rows)) if is_text(column)]
+        return [j for j, column in enumerate(zip_longest(*rows)) if is_text(column, j)]
     if isinstance(features, str):
         raise ValueError(f"categorical_features is {features!r}; give 'auto' or a list of columns")
     found = []
@@ -88,10 +88,19 @@ def categorical_columns(features: Any, rows: list[list[Any]], names: Names) -> l
     return found
 
 
-def is_text(column: Sequence[Any]) -> bool:
+def is_text(column: Sequence[Any], j: int) -> bool:
     """True if a tenth of the values are text. Fewer are strays among numbers, to be refused."""
     values = [value for value in column if not is_missing(value)]
-    return 10 * sum(isinstance(value, str) for value in values) >= len(values) > 0
+    if not 10 * sum(isinstance(value, str) for value in values) >= len(values) > 0:
+        return False
+    # Measurements that were read as text, perhaps with a mark for gaps, would lose their order.
+    distinct = set(map(str, values))
+    numbers = [text for text in distinct if text.lstrip(" -").replace(".", "", 1).isdecimal()]
+    is_measured = len(numbers) > 20 or any(float(text.lstrip(" -")) % 1 for text in numbers)
+    if is_measured and len(distinct) - len(numbers) <= max(1, len(numbers) // 10):
+        cause = "it holds text that reads as numbers; convert it, with None for the gaps"
+        raise InputError(cause, ("categorical_features", [j]), column=j)
+    return True
 
 
 def learn_categories(row: list[Any], codes: Codes) -> None:

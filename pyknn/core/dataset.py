@@ -84,6 +84,12 @@ class Dataset:
             raise ValueError(f"impute is {self.impute!r}; use None or 'median'")
         if self.scale and self.metric.has_units:
             raise ValueError(f"{self.metric.name} takes coordinates as they are; do not scale them")
+        self._check_order(self.names)
+
+    def _check_order(self, names: Names) -> None:
+        """Most swapped coordinates are in range, so only their names can give them away."""
+        if self.metric.has_units and names and str(names[0]).lower().startswith(("lon", "lng")):
+            raise ValueError(f"the first column is {names[0]!r}; give [latitude, longitude]")
 
     # Growing
 
@@ -229,6 +235,8 @@ class Dataset:
 
     def read(self, row: Any) -> tuple[float, ...]:
         """Any row as checked floats, like those of `row`."""
+        if self.metric.has_units and not self.names and type(row) is not list:
+            self._check_order(inputs.names_in(row))
         if not self.is_mixed:
             return inputs.float_row(row, self.width, self.names)
         values, gaps = columns.coded(inputs.plain_row(row, self.names), self.codes, self.impute)

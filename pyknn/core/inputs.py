@@ -66,7 +66,7 @@ def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
         except (TypeError, ValueError) as error:
             refusal = located(error, column=len(numbers))
             if isinstance(value, str):
-                refusal.options = (("categorical_features", "auto"),)
+                refusal.options = (("categorical_features", [len(numbers)]),)
             elif is_missing(value):
                 refusal.options = (("impute", "median"),)
             raise refusal from None
@@ -204,7 +204,9 @@ def as_lists(query: Any, data: Any) -> tuple[Any, list[Any]]:
     rows = rows if isinstance(rows, list) else list(rows)
     if not PLAIN_ROWS.issuperset(map(type, rows)):
         rows = [as_list(in_order(row, names), f"row {i}") for i, row in enumerate(rows)]
-    return as_list(in_order(query, names), "the query"), rows
+    values = as_list(in_order(query, names), "the query")
+    is_one_row = getattr(query, "ndim", 1) == 2 and len(values) == 1  # As the book's img2vector.
+    return values[0] if is_one_row else values, rows
 
 
 # Labels
