@@ -88,7 +88,7 @@ def test_the_books_lines_run_in_numpy_and_give_the_values_kept(scale):
     names["autoNorm"] = lambda rows: map(np.array, textbook.autoNorm(rows))
     *body, last = trace.BOOK
     exec("\n".join([*body, "    seen.update(locals())", last]), names)
-    *before, call = trace.SCALING[scale][1] if scale else ["classify0(inX, dataSet, labels, k)"]
+    *before, call = trace.LINES[scale] if scale else ["classify0(inX, dataSet, labels, k)"]
     exec("\n".join(before), names)
     assert eval(call, names) == steps.label
     for name in "diffMat sqDiffMat sqDistances distances sortedDistIndicies dataSetSize".split():
@@ -407,7 +407,7 @@ def test_the_page_offers_no_k_that_has_no_answer():
 
 def test_the_chinese_holds_no_english_but_code():
     steps = explain([0], [[1], [-1], [1]], "甲乙丙", 2, lang="zh", scale="minmax")
-    code = " ".join([*trace.BOOK, *trace.PLAIN.values(), *trace.SCALING["minmax"][1]])
+    code = " ".join([*trace.BOOK, *trace.PLAIN.values(), *trace.LINES["minmax"]])
     names = {"NumPy", "Python", "pyknn", "iteritems", "minmax", *re.findall("[A-Za-z]+", code)}
     text = " ".join([str(steps), *Page(steps.svg()).texts])
     assert set(re.findall("[A-Za-z]+", text)) <= names and "'甲'、'乙' 各得" in text

@@ -19,7 +19,7 @@ from . import page
 from .canvas import Picture, Point
 from .neighbours import NeighbourPlot
 from .pictures import MAX_CLASSES, draw_errors, draw_regions
-from .trace import BOOK, SCALING, Run, Trace, as_text, warnings_about
+from .trace import BOOK, LINES, Run, Trace, as_text, warnings_about
 from .wording import Wording, shorten
 
 # A trace keeps three tables of Python floats, which is about 100 bytes for each value.
@@ -62,16 +62,10 @@ def explain(
 class Explanation(Run):
     """The values under the book's names, shown as text, as a page or as a picture."""
 
-    def __init__(
-        self,
-        checked: tuple[Any, Any, Any, int],
-        scale: str | None,
-        lang: str,
-        columns: Any,
-        shape: list[int] | None,
-    ):
+    def __init__(self, checked: Any, scale: str | None, lang: str, columns: Any, shape: Any):
         self._lang, self._columns, self._shape = lang, columns, shape
-        super().__init__(*checked, scale)
+        inX, dataSet, labels, k = checked
+        super().__init__(inX, dataSet, labels, k, scale)
 
     def _vote(self, k: int) -> None:
         super()._vote(k)
@@ -92,15 +86,11 @@ class Explanation(Run):
 
     def save(self, path: Any, axes: Sequence[int] | None = None) -> None:
         """Write the picture to a .svg file, the page to .html, or the trace to .txt."""
-        views: dict[str, Any] = {
-            ".svg": self.svg,
-            ".html": self.html,
-            ".txt": lambda _: f"{self}\n",
-        }
         suffix = os.path.splitext(os.fsdecode(path))[1].lower()
-        if suffix not in views:
+        if suffix not in (".svg", ".html", ".txt"):
             raise ValueError(f"{os.fsdecode(path)}: end the name with .svg, .html or .txt")
-        replace_file(path, views[suffix](axes))
+        view = self.svg if suffix == ".svg" else self.html
+        replace_file(path, f"{self}\n" if suffix == ".txt" else view(axes))
 
     def _repr_html_(self, axes: Sequence[int] | None = None) -> str:
         views, warnings = {}, warnings_about(self, self._words)
@@ -111,7 +101,7 @@ class Explanation(Run):
             except ValueError:  # A farther neighbour's distance overflows, so this k has no answer.
                 continue
             views[k] = page.view(Trace(run, run._words).sections(warnings), run.svg(axes))
-        code = [*BOOK, "", *SCALING[self.scale][1]] if self.scale else BOOK
+        code = [*BOOK, "", *LINES[self.scale]] if self.scale else BOOK
         return page.fragment(code, views, self.k, self._words)
 
 

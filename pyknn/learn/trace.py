@@ -11,6 +11,8 @@ from ..core.columns import dominant_column, extent_of, learn_scaling
 from ..text import aligned, width_of
 from .wording import Wording, listing, wrap
 
+Row = list[float]
+
 # The book's function. Its iteritems() is Python 2, and has become items().
 BOOK = """def classify0(inX, dataSet, labels, k):
     dataSetSize = dataSet.shape[0]
@@ -26,22 +28,18 @@ BOOK = """def classify0(inX, dataSet, labels, k):
     sortedClassCount = sorted(classCount.items(),
         key=operator.itemgetter(1), reverse=True)
     return sortedClassCount[0][0]""".splitlines()
-# For each scale, the names of its offsets and spans, and the lines that call the function.
-SCALING = {
-    "minmax": (
-        ("minVals", "ranges"),
-        [
-            "normMat, ranges, minVals = autoNorm(dataSet)",
-            "classify0((inX - minVals) / ranges, normMat, labels, k)",
-        ],
-    ),
-    "standard": (
-        ("means", "stds"),
-        [
-            "means, stds = dataSet.mean(0), dataSet.std(0)",
-            "classify0((inX - means) / stds, (dataSet - means) / stds, labels, k)",
-        ],
-    ),
+LINES = {  # The lines of each step. Those for scaling stand outside the function, and call it.
+    "minmax": [
+        "normMat, ranges, minVals = autoNorm(dataSet)",
+        "classify0((inX - minVals) / ranges, normMat, labels, k)",
+    ],
+    "standard": [
+        "means, stds = dataSet.mean(0), dataSet.std(0)",
+        "classify0((inX - means) / stds, (dataSet - means) / stds, labels, k)",
+    ],
+    **{line.split()[0]: [line] for line in BOOK},  # Most steps are named by their first word.
+    "tile": BOOK[2:3],
+    "sortedClassCount": BOOK[11:13],
 }
 PLAIN = {  # What textbook.py has in place of the lines that need NumPy.
     "dataSetSize": "dataSetSize = len(dataSet)",
@@ -61,14 +59,7 @@ NUMBERS_WIDTH = 80  # What a line leaves beside the indent, the row number and t
 class Run:
     """The steps of `classify0` on checked input, with each value kept under the book's name."""
 
-    def __init__(
-        self,
-        inX: list[float],
-        dataSet: list[list[float]],
-        labels: list[Any],
-        k: int,
-        scale: str | None,
-    ):
+    def __init__(self, inX: Row, dataSet: list[Row], labels: list[Any], k: int, scale: str | None):
         self.given_query, self.given_rows, self.scale = inX, dataSet, scale
         self.extent = [*map(min, zip(*dataSet))], [*map(max, zip(*dataSet))]
         if scale:
@@ -174,20 +165,14 @@ class Trace:
         """What was given, the numbered steps, and the answer."""
         steps = [*self.scaling(), *self.measuring(), self.ranking(), *self.voting()]
         steps = [step._replace(heading=f"{n}. {step.heading}") for n, step in enumerate(steps, 1)]
-        last, notes = VOTING + self.run.k + 1, self.ties() + warnings
-        return [
-            self.given(),
-            *steps,
-            Section("answer", answer(self.run, self.words), last, notes=notes),
-        ]
+        verdict, notes = answer(self.run, self.words), self.ties() + warnings
+        return [self.given(), *steps, Section("answer", verdict, steps[-1].stage, notes=notes)]
 
-    def step(self, key: str, stage: int, code: list[str], **shown: Any) -> Section:
-        """A step under the heading, and with any note, that wording.py has for `key`."""
-        heading, *notes = self.say(key).split("\n")
+    def step(self, key: str, stage: int, notes: Sequence[str] = (), **shown: Any) -> Section:
+        """A step under the heading, and with any lesson, that wording.py has for `key`."""
+        heading, *lesson = self.say(key).split("\n")
         plain = self.say("plain", code=PLAIN[key]) if key in PLAIN else ""
-        return Section(
-            key, heading, stage, code, plain, notes=notes + shown.pop("notes", []), **shown
-        )
+        return Section(key, heading, stage, LINES[key], plain, notes=[*lesson, *notes], **shown)
 
     def label(self, i: int) -> str:
         return self.words.quoted[self.run.labels[i]]
@@ -202,40 +187,32 @@ class Trace:
         if len(self.columns) < len(run.inX):
             notes.append(self.say("some columns", columns=count(len(self.columns), "column")))
         shown = self.matrix(run.given_rows, inX=run.given_query)
-        for cells, label in zip(
-            shown["table"], [self.say("label"), "?", *map(self.label, run.tabled)]
-        ):
-            cells.append(label)
+        labels = [self.say("label"), "?", *map(self.label, run.tabled)]
+        shown["table"] = [[*cells, label] for cells, label in zip(shown["table"], labels)]
         return Section("given", self.say("given", k=run.k), notes=notes, **shown)
 
     def scaling(self) -> Iterator[Section]:
         """The step before the function, with one value of the query worked out."""
         run = self.run
         if run.scale:
-            names, code = SCALING[run.scale]
+            names = ("minVals", "ranges") if run.scale == "minmax" else ("means", "stds")
             shown = self.matrix(run.dataSet, "", **dict(zip(names, run.scaling)), inX=run.inX)
             j = max(self.columns, key=lambda j: run.scaling[1][j] > 0)  # The first that varies.
             x, offset, span = (number(row[j]) for row in (run.given_query, *run.scaling))
             worked = f"inX[{j}] = ({x} - {offset}) / {span} = {number(run.inX[j])}"
             notes = [] if all(run.scaling[1]) else [self.say("constant")]
-            yield self.step(run.scale, 0, code, values=[worked], notes=notes, **shown)
+            yield self.step(run.scale, 0, notes, values=[worked], **shown)
 
     def measuring(self) -> Iterator[Section]:
         """The steps from dataSetSize to distances."""
         run = self.run
-        yield self.step("dataSetSize", 0, BOOK[1:2], values=[f"dataSetSize = {run.dataSetSize}"])
-        yield self.step(
-            "tile", 0, BOOK[2:3], **self.matrix(dict.fromkeys(run.tabled, run.inX), "tile")
-        )
-        yield self.step("diffMat", DIFFERENCES, BOOK[2:3], **self.matrix(run.diffMat, "diffMat"))
-        yield self.step(
-            "sqDiffMat", DIFFERENCES, BOOK[3:4], **self.matrix(run.sqDiffMat, "sqDiffMat")
-        )
-        for key, stage, line in ("sqDistances", DIFFERENCES, 4), ("distances", DISTANCES, 5):
+        yield self.step("dataSetSize", 0, values=[f"dataSetSize = {run.dataSetSize}"])
+        yield self.step("tile", 0, **self.matrix(dict.fromkeys(run.tabled, run.inX), "tile"))
+        for key in "diffMat", "sqDiffMat":
+            yield self.step(key, DIFFERENCES, **self.matrix(getattr(run, key), key))
+        for key, stage in ("sqDistances", DIFFERENCES), ("distances", DISTANCES):
             body = [[str(i), number(getattr(run, key)[i])] for i in run.tabled]
-            yield self.step(
-                key, stage, [BOOK[line]], table=[[self.say("row"), key], *body], numeric=2
-            )
+            yield self.step(key, stage, table=[[self.say("row"), key], *body], numeric=2)
 
     def ranking(self) -> Section:
         """The sort. It shows the first row that does not vote too, which may have been close."""
@@ -252,20 +229,12 @@ class Trace:
             table.append([str(rank + 1), str(i), distance, self.label(i), mark])
         values = [f"sortedDistIndicies = [{listing(map(str, order))}]"]
         notes = [self.say("last digits")] if alike else []
-        return self.step(
-            "sortedDistIndicies",
-            SORTED,
-            BOOK[6:7],
-            table=table,
-            numeric=3,
-            values=values,
-            notes=notes,
-        )
+        return self.step("sortedDistIndicies", SORTED, notes, table=table, numeric=3, values=values)
 
     def voting(self) -> Iterator[Section]:
         """The steps from the empty classCount to the return."""
         run, names = self.run, self.words.quoted
-        yield self.step("classCount", SORTED, BOOK[7:8])
+        yield self.step("classCount", SORTED)
         turns = abridged(run.k)
         for i in turns:
             row, counts = run.neighbours[i], textbook.count_votes(run.voteIlabels[: i + 1])
@@ -283,9 +252,9 @@ class Trace:
             yield Section(f"turn {i}", heading, VOTING + i, BOOK[8:11], values=values, notes=notes)
         pairs = listing(f"({names[label]}, {n})" for label, n in run.sortedClassCount)
         values = [f"sortedClassCount = [{pairs}]"]
-        yield self.step("sortedClassCount", VOTING + run.k, BOOK[11:13], values=values)
+        yield self.step("sortedClassCount", VOTING + run.k, values=values)
         values = [f"sortedClassCount[0][0] = {names[run.label]}"]
-        yield self.step("return", VOTING + run.k + 1, BOOK[13:], values=values)
+        yield self.step("return", VOTING + run.k + 1, values=values)
 
     def ties(self) -> list[str]:
         """Notes on a tie in distance and on a tie in votes."""
@@ -294,9 +263,8 @@ class Trace:
         if row_order_decided(run):
             notes.append(self.say("order decided", label=names[run.label]))
         elif last[-1] != run.neighbours[-1]:  # Not all of them vote.
-            notes.append(
-                self.say("harmless tie", rows=listing(map(str, last), 24, self.say("comma")))
-            )
+            rows = listing(map(str, last), 24, self.say("comma"))
+            notes.append(self.say("harmless tie", rows=rows))
         most = run.classCount[run.label]
         tied = [names[label] for label, count in run.sortedClassCount if count == most]
         if len(tied) > 1:
@@ -321,7 +289,7 @@ class Trace:
             chosen.append(j)
         return sorted(chosen)
 
-    def matrix(self, values: Any, name: str = "", **above: list[float]) -> dict[str, Any]:
+    def matrix(self, values: Any, name: str = "", **above: Row) -> dict[str, Any]:
         """A table of values[row][column], under any named rows, as the fields of a Section."""
         rows = [*above.items(), *((str(i), values[i]) for i in self.run.tabled)]
         table = [
