@@ -135,7 +135,7 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         ("2 3\na 1 2 3\nb 4 5 6\n", {"label": 1}, "line 1, column 3: the row has 2"),
         ("1,2,a\n3,4,a\n3,inf,b\n", {}, "line 3, column 2: 'inf' is text"),
         ("1,2,a\n3,1_0,b\n", {}, "line 2, column 2: '1_0' is text"),
-        ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text"),
+        ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text.*remove the row"),
         ("1,2,a\n3,1e999,b\n", {}, "line 2, column 2: the number is too large"),
         ("1,a\n9007199254740993,b\n", {}, "line 2, column 1: a 64-bit float cannot hold"),
         ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*header=True.*header=False"),

@@ -348,7 +348,3 @@ def identity(path: str | int) -> object:
         status = os.stat(path)
         return status.st_dev, status.st_ino
     return None if isinstance(path, int) or os.path.exists(path) else os.path.realpath(path)
-
-
-def check_output(path: str | None, args: Namespace) -> None:
-    check_outputs(args, path)

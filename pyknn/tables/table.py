@@ -54,6 +54,7 @@ class Table:
             raise InputError("has no data rows", file=self.name)
         for i in range(len(roles.features)) if written else ():
             self._read_feature(i, written)
+        self._check_for_a_row_of_text()
         if roles.label is not None and regress:
             self.labels = self._numbers(self.labels, self.lines, roles.label)
         elif roles.label is not None:
@@ -122,6 +123,13 @@ class Table:
             written, self.categories[i] = list(range(len(values))), set(filter(None, values))
         for r, value in zip(written, values):
             self.rows[r][i] = value
+
+    def _check_for_a_row_of_text(self) -> None:
+        """If most columns of numbers fail on one line, blame the row and not the columns."""
+        same = [x for x in self.faults if x.place["line"] == self.faults[0].place["line"]]
+        if len(same) > max(1, (len(self.roles.features) - len(self.categories)) / 2):
+            cause = f"{same[0].cause}, or remove the row if it holds units or names"
+            raise InputError(cause, **same[0].place)
 
     def is_whole(self, i: int) -> bool:
         """True if feature i, one of numbers, has no fractions."""
