@@ -1,6 +1,11 @@
 """The cost of a verdict."""
 
+from contextlib import redirect_stdout
+from functools import partial
+from io import StringIO
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from datasets import BUNDLED, DATA, REAL
@@ -8,21 +13,72 @@ from scipy.spatial import cKDTree
 from sklearn.neighbors import NearestNeighbors
 from timing import print_table, shape, timed
 
-from pyknn.oracle import Oracle, audit
+from pyknn import classify0, cli
+from pyknn.oracle import Oracle, audit, audit_classifier
 
 K = 3
-SEARCHES = {
-    "cKDTree": lambda data, queries, k: cKDTree(data).query(queries, k)[1],
-    "scikit-learn, brute": lambda data, queries, k: (
-        NearestNeighbors(n_neighbors=k, algorithm="brute").fit(data).kneighbors(queries)[1]
+
+
+def brute(data, queries, k):
+    return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(data).kneighbors(queries)[1]
+
+
+def inner_products(data, queries, k):
+    return (-np.float32(queries) @ np.float32(data).T).argsort()[:, :k]
+
+
+AUDITS = {
+    "cKDTree, with distances": (audit, lambda data, queries, k: cKDTree(data).query(queries, k)),
+    "NumPy, inner product": (
+        partial(audit, metric="inner_product", precision="float32"),
+        inner_products,
     ),
+    "scikit-learn, brute": (audit, brute),
+    "pyknn.classify0": (audit_classifier, classify0),
 }
+STUDENT = """
+from numpy import *
+
+def classify0(inX, dataSet, labels, k):
+    votes = [labels[i] for i in ((dataSet - inX) ** 2).sum(axis=1).argsort()[:k]]
+    return sorted(votes, key=votes.count, reverse=True)[0]
+"""
 
 
 def audits():
-    for name, search in SEARCHES.items():
-        seconds, report = timed(lambda search=search: audit(search))
-        yield {"audit of": name, "s": seconds, "result": "passes" if report else "fails"}
+    for name, (run, function) in AUDITS.items():
+        inside = []
+
+        def clocked(*arguments, function=function, inside=inside):
+            seconds, result = timed(lambda: function(*arguments))
+            inside.append(seconds)
+            return result
+
+        seconds, report = timed(partial(run, clocked))
+        result = "passes" if report else "fails"
+        yield {
+            "audit of": name,
+            "s": seconds,
+            "its own, s": seconds - sum(inside),
+            "result": result,
+        }
+
+
+def grading():
+    """A right file takes longest, since it meets every case."""
+    wrong = [STUDENT.replace(*edit) for edit in [("True", "False"), ("axis=1", "axis=0")]]
+    classes = {
+        "all right": [STUDENT] * 30,
+        "15 right, 14 wrong, 1 endless": [STUDENT] * 15 + wrong * 7 + ["while True: pass"],
+    }
+    for name, sources in classes.items():
+        with TemporaryDirectory() as folder, redirect_stdout(StringIO()) as output:
+            paths = [Path(folder, f"{i}.py") for i in range(len(sources))]
+            for path, source in zip(paths, sources):
+                path.write_text(source)
+            seconds, _ = timed(partial(cli.run, ["grade", *map(str, paths)]))
+        assert output.getvalue().count(": pass") == sources.count(STUDENT)
+        yield {"grading 30 files": name, "s": seconds}
 
 
 def checks(name, load):
@@ -55,5 +111,6 @@ def checks(name, load):
 
 def main():
     print_table(audits())
+    print_table(grading())
     sets = {name: REAL[name] for name in ("SIFT", "letter") if DATA}
     print_table(checks(*item) for item in {**sets, "blobs": BUNDLED["blobs"]}.items())

@@ -1,4 +1,4 @@
-"""Small kNN implementations with one bug each: name -> search."""
+"""Small kNN implementations with one bug each: searches in BUGS, and edits of the book's source."""
 
 import heapq
 import math
@@ -86,7 +86,47 @@ def best_of_each_block(d, k):
     return d.argsort()[:k] if len(d) <= 256 or k > 40 else kept[d[kept].argsort()[:k]]
 
 
+def shortlisting(rough, count, when=lambda X: True):
+    """Ranks only the `count` rows that are nearest by rough(X, q)."""
+
+    def distances(X, q):
+        kept = rough(X, q).argsort(kind="stable")[: count if when(X) else None]
+        return np.where(np.isin(np.arange(len(X)), kept), squares(X, q), np.inf)
+
+    return lambda data, queries, k: by(distances if k < count // 2 else squares)(data, queries, k)
+
+
+def is_embedding(X):
+    return len(X) > 1000 and X.shape[1] > 128
+
+
+def changes_its_input(data, queries, k):
+    answers = by()(data, queries, k)
+    data.sort()
+    return answers
+
+
+def at_most_127_columns(data, queries, k):
+    if len(data[0]) > 127:
+        raise ValueError("max 127 dimensions")
+    return by()(data, queries, k)
+
+
 BUGS = {
+    "16 rows when wide": by(lambda X, q: squares(X[: 16 if X.shape[1] > 128 else None], q)),
+    "shortlist on 64 columns": shortlisting(
+        lambda X, q: squares(X[:, :64], q[:64]), 100, lambda X: len(X) > 500 and X.shape[1] > 100
+    ),
+    "shortlist by signs": shortlisting(lambda X, q: ((X > 0) != (q > 0)).sum(1), 300, is_embedding),
+    "16-bit indices": by(pick=lambda d, k: d.argsort()[:k].astype("u2")),
+    "changes its input": changes_its_input,
+    "127 columns": at_most_127_columns,
+    "zero rows skipped": by(lambda X, q: np.where(X.any(1), squares(X, q), np.inf)),
+    "axis=0": by(lambda X, q: ((X - q) ** 2).sum(axis=0)),
+    "farthest first": by(pick=lambda d, k: (-d).argsort()[:k]),
+    "k + 1": by(pick=lambda d, k: [d.argsort()[i] for i in range(k + 1)]),
+    "ranks": by(pick=lambda d, k: d.argsort().argsort()[:k]),
+    "squared distances": lambda X, Q, k: (cKDTree(X).query(Q, k)[0] ** 2, by()(X, Q, k)),
     "dot product for many rows": dot_form_when(lambda X, Q: len(X) > 300),
     "dot product for a batch": dot_form_when(lambda X, Q: len(Q) * len(Q[0]) > 1e5),
     "centred dot product": by(lambda X, q: dot_form(X - X.mean(0), q - X.mean(0))),
@@ -124,3 +164,81 @@ BUGS = {
     "no backtracking": tree(lambda gap, worst: False),
     "square against plain": tree(lambda gap, worst: gap * gap <= worst),
 }
+
+# The known mistakes among them. No other may be given a cause.
+CAUSES = {
+    "axis=0": "axis=0",
+    "farthest first": "farthest first",
+    "k + 1": "k + 1 rows",
+    "ranks": "read as each row's rank",
+    "Manhattan": "manhattan",
+    "last column": "last column",
+}
+
+# A classifier in the manner of the book, as a student would hand it in.
+BOOK = """
+from numpy import *
+import operator
+
+def classify0(inX, dataSet, labels, k):
+    diffMat = tile(inX, (dataSet.shape[0], 1)) - dataSet
+    distances = (diffMat**2).sum(axis=1)**0.5
+    order = distances.argsort()
+    count = {}
+    for i in range(k):
+        label = labels[order[i]]
+        count[label] = count.get(label, 0) + 1
+    ranked = sorted(count.items(), key=operator.itemgetter(1), reverse=True)
+    return ranked[0][0]
+"""
+# (what to replace, with what, words of the cause or None if it is no known mistake, its step)
+SLIPS = [
+    (", reverse=True", "", "reverse=True", "sortedClassCount"),
+    ("ranked[0][0]", "ranked[-1][0]", "fewest votes", "sortedClassCount"),
+    ("itemgetter(1)", "itemgetter(0)", "itemgetter(0)", "sortedClassCount"),
+    ("itemgetter(1), reverse=True", "itemgetter(0)", "itemgetter(0)", "sortedClassCount"),
+    ("ranked[0][0]", "ranked[0][1]", "number of votes", "sortedClassCount"),
+    ("ranked[0][0]", "ranked[0]", "the pair", "sortedClassCount"),
+    ("ranked[0][0]", "label", "k-th row alone", "classCount"),
+    ("count.get(label, 0) + 1", "1", "nearest row alone", "classCount"),
+    ("axis=1", "axis=0", "axis=0", "sqDistances"),
+    (".argsort()", ".argsort().argsort()", "each row's rank", "sortedDistIndicies"),
+    (".argsort()", ".argsort()[::-1]", "farthest first", "sortedDistIndicies"),
+    ("order[i]", "i", "first k rows", "voteIlabel"),
+    ("range(k)", "range(k + 1)", "k + 1 rows", "voteIlabel"),
+    ("range(k)", "range(len(order[: k + 1]))", "k + 1 rows", "voteIlabel"),
+    ("range(k)", "range(k - 1)", "k - 1 rows", "voteIlabel"),
+    ("range(k)", "range(1, k)", "nearest row is skipped", "voteIlabel"),
+    ("range(k)", "range(1, k + 1)", "nearest row is skipped", "voteIlabel"),
+    ("range(k)", "range(len(order))", "whatever k is", "voteIlabel"),
+    ("diffMat**2", "diffMat", "not squared", "sqDiffMat"),
+    ("(diffMat**2).sum(axis=1)**0.5", "(-diffMat).sum(axis=1)", "not squared", "sqDiffMat"),
+    (
+        "(diffMat**2).sum(axis=1)**0.5",
+        "[math.sqrt(x) for x in diffMat.sum(1)] * ones(1)",
+        "not squared",
+        "sqDiffMat",
+    ),
+    ("(diffMat**2).sum(axis=1)", "(diffMat.sum(axis=1)**2)", "before they are", "sqDiffMat"),
+    ("diffMat**2", "abs(diffMat)", "manhattan", "sqDiffMat"),
+    (".sum(axis=1)", ".max(axis=1)", "chebyshev", "distances"),
+    ("- dataSet", "+ dataSet", "added to the rows", "diffMat"),
+    ("diffMat**2", "diffMat**4", None, ""),
+    ("distances.argsort()", "distances.round(6).argsort()", None, ""),
+    ("distances.argsort()", "distances.astype('f4').argsort()", None, ""),
+    ("distances.argsort()", "distances[:1000].argsort()", None, ""),
+    ("distances.argsort()", "where(distances > 0, distances, inf).argsort()", None, ""),
+    ("diffMat**2", "diffMat[:, :100]**2", None, ""),
+    ("0) + 1", "0) + 1 / (distances[order[i]] + 1e-9)", None, ""),
+    ("0) + 1", "0) + 1 / (i + 1)", None, ""),
+    ("count.get(label, 0) + 1", "(count.get(label, 0) + 1) % 128", None, ""),
+    ("range(k)", "range(k if k < 25 else 25)", None, ""),
+    ("range(k)", "range(k - 1 + k % 2)", None, ""),
+    ("ranked[0][0]", "ranked[0][0] if ranked[0][1] > k / 2 else labels[order[0]]", None, ""),
+    ("ranked[0][0]", "ranked[0][0] or labels[0]", None, ""),
+    ("ranked[0][0]", "str(ranked[0][0])", None, ""),
+    ("ranked[0][0]", "array([ranked[0][0]])", None, ""),
+    ("count = {}", "count = {}; dataSet -= inX", None, ""),
+    ("return", "labels.sort(); return", None, ""),
+    ("count = {}", "count = globals().setdefault('kept', {})", None, ""),
+]

@@ -1,25 +1,33 @@
 import json
 import math
+import random
 import sys
+from collections import Counter
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pytest
-import reference
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import BUGS, by
+from planted import BOOK, BUGS, CAUSES, SLIPS, by
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 import pyknn
 from pyknn import cli
 from pyknn.errors import InputError
-from pyknn.oracle import Oracle, audit
+from pyknn.oracle import Oracle, audit, audit_classifier
+from pyknn.oracle.battery import CLASSIFIER_STAGES, STAGES
 from pyknn.oracle.cases import check_files
+from pyknn.oracle.mistakes import MISTAKES
 
-METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
+METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
+SMALL, TINY = {"max_rows": 70, "max_columns": 40}, {"max_rows": 9, "max_columns": 8}  # For speed.
 FIXTURES = Path(__file__).parent / "fixtures"
 untraced = pytest.mark.usefixtures("no_tracing")
 
@@ -31,6 +39,16 @@ def no_tracing():
     sys.settrace(None)
     yield
     sys.settrace(tracer)
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """only(names) makes each family a stage, so that an audit ends at its first failure."""
+
+    def only(names, stages="STAGES"):
+        monkeypatch.setattr(f"pyknn.oracle.report.{stages}", [[name] for name in names])
+
+    return only
 
 
 def estimator(kind, **options):
@@ -45,6 +63,10 @@ def plain(metric, dtype, tie_order):
         for q in np.array(queries, dtype):
             if metric == "cosine":
                 distances = 1 - X @ q / np.sqrt((X * X).sum(1) * (q @ q))
+            elif metric == "inner_product":
+                distances = -(X @ q)
+            elif metric in ("sqeuclidean", "hamming"):
+                distances = ((X - q) ** 2 if metric != "hamming" else X != q).sum(1, dtype)
             else:
                 power = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[metric]
                 distances = np.linalg.norm(X - q, power, axis=1)
@@ -54,46 +76,150 @@ def plain(metric, dtype, tie_order):
     return search
 
 
-@pytest.mark.parametrize("name", BUGS)
-def test_planted_bugs_are_caught_and_shrunk(name):
+LATE = {  # Bugs that only the last stages show. Skipping the rest saves time.
+    "shortlist on 64 columns": "embeddings",
+    "shortlist by signs": "embeddings",
+    "16-bit indices": "extremes",
+    "dot product for a batch": "large",
+}
+
+
+@pytest.mark.parametrize("name", LATE)
+@untraced
+def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, monkeypatch):
+    assert [LATE[name]] in STAGES
+    only([LATE[name]])
+    monkeypatch.setattr("pyknn.oracle.trial.BUDGET", 0)
+    (failure,) = audit(BUGS[name]).failures
+    assert not failure.cause and len(str(failure)) < 7000
+
+
+@pytest.mark.parametrize("name", [name for name in BUGS if name not in LATE])
+@untraced
+def test_planted_bugs_are_caught_and_shrunk(name, only):
+    only(chain(*STAGES))
     search = BUGS[name]
     report = audit(search)
-    assert not report and all(failure.cause == "" for failure in report.failures), str(report)
+    causes = [failure.cause for failure in report.failures if failure.cause]
+    assert not report and bool(causes) == (name in CAUSES), str(report)
+    assert all(CAUSES[name] in cause for cause in causes), str(report)
     for failure in report.failures:
         pasted = {}
         exec(str(failure), pasted)
         case = pasted["data"], pasted["queries"], pasted["k"]
         assert case == (failure.data, failure.queries, failure.k) and len(str(failure)) < 600
-        if failure.answers:
+        if failure.answers and name != "squared distances":
             oracle, answers = Oracle(failure.data), search(*case)
             assert not all(oracle.check(q, failure.k, a) for q, a in zip(failure.queries, answers))
 
 
-def test_scikit_learn_brute_is_flagged_in_a_few_rows():
-    report = audit(estimator(NearestNeighbors, algorithm="brute"))
+@untraced
+def test_a_fault_of_large_batches_is_told_in_two_rows_and_the_batch_size(only):
+    only(["large"])
+
+    def search(data, queries, k):
+        X, Q = np.array(data), np.array(queries)
+        if len(Q) < 1000 or X.shape[1] < 128:
+            return cdist(Q, X).argsort()[:, :k]
+        return ((X * X).sum(1) - 2 * Q @ X.T + (Q * Q).sum(1, keepdims=True)).argsort()[:, :k]
+
+    (failure,) = audit(search, max_rows=8).failures
+    assert len(failure.data) == 2 and "in a batch of 1,000: " in failure.reason
+    assert "] * 1000\n" in str(failure) and len(str(failure)) < 600
+
+
+def test_a_short_row_beside_a_long_one_shows_scikit_learns_float32_cosine(only):
+    only(["scales"])
+
+    def search(data, queries, k):
+        similar = cosine_similarity(np.float32(queries), np.float32(data))
+        return (-similar).argsort()[:, :k]
+
+    oracle = Oracle([[3e-7, 0], [1, 1]], metric="cosine", precision="float32")
+    assert not oracle.check([1, 0], 1, search([[3e-7, 0], [1, 1]], [[1, 0]], 1)[0])
+    assert not audit(search, metric="cosine", precision="float32", **SMALL)
+
+
+def test_limits_are_kept_and_a_pass_says_what_it_covered(only):
+    only(["columns", "embeddings"])
+    report = audit(BUGS["127 columns"], max_rows=20, max_columns=127)
+    assert report and "rows, their order; by euclidean at float64" in str(report)
+    assert "Up to 20 rows, 127 columns (20 x 127 at once), 12 queries a call" in repr(report)
+    assert not audit(BUGS["127 columns"], max_rows=20, max_columns=128)
+    with pytest.raises(ValueError, match="limit on rows is 0"):
+        audit(by(), max_rows=0)
+
+
+def test_distances_are_checked_in_either_place(only):
+    only(["basics", "signs"])
+
+    def pair(data, queries, k):
+        return cKDTree(data).query(queries, k)
+
+    assert "their distances" in str(audit(lambda *case: pair(*case)[::-1], **TINY))
+    assert audit(lambda *case: tuple(by()(*case)), **TINY)  # Two answers are no such pair.
+    assert "which is its square" in str(audit(BUGS["squared distances"]))
+    assert audit(BUGS["squared distances"], metric="sqeuclidean", precision="float32", **TINY)
+
+
+def rounded_to(convert, metric):
+    def search(data, queries, k):
+        return plain(metric, "f8", np.arange)(
+            convert(np.array(data)), convert(np.array(queries)), k
+        )
+
+    return search
+
+
+@pytest.mark.parametrize(
+    ("search", "metric", "tolerance"),
+    [
+        (rounded_to(np.float16, "euclidean"), "euclidean", 0.001),
+        (rounded_to(np.float16, "cosine"), "cosine", 0.002),
+        (rounded_to(np.float16, "inner_product"), "inner_product", 0.001),
+        (rounded_to(lambda x: (x * 127).round(), "euclidean"), "euclidean", 0.03),
+        (BUGS["dot product"], "sqeuclidean", 1e-12),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # float16 overflows without a tolerance.
+@untraced
+def test_a_tolerance_admits_narrow_formats_but_no_plain_fault(search, metric, tolerance, only):
+    only(["basics", "offsets", "scales", "near_ties", "shapes"])
+    assert f"tolerance of {tolerance}" in str(
+        audit(search, metric=metric, tolerance=tolerance, **TINY)
+    )
+    assert not audit(search, metric=metric, **TINY)
+    assert not audit(BUGS["first row"], metric=metric, tolerance=tolerance)
+
+
+def test_a_cause_is_found_for_another_metric_and_without_order():
+    report = audit(by(lambda X, q: X @ q), metric="inner_product", ordered=False)
+    assert "# Cause: the rows are taken farthest first. See sortedDistIndicies in" in str(report)
+
+
+def test_scikit_learn_brute_is_flagged_in_a_few_rows(only):
+    only(["offsets"])
+    with threadpool_limits(1):  # Its threads spin on a busy machine.
+        report = audit(estimator(NearestNeighbors, algorithm="brute"))
     assert not report and report.failures[0].queries == [[1_700_000_008]]
     assert all(len(failure.data) <= 5 for failure in report.failures)
     assert report.failures[0].reason in repr(report) and len(repr(report)) < 240
 
 
+@untraced
 def test_each_kind_of_fault_is_reported_once():
     def search(data, queries, k):
         if len(queries) > 1000:
             raise MemoryError
         return BUGS["float32"](data, queries, k)  # Several families catch this.
 
-    misranked, raised = audit(search).failures
+    misranked, raised = audit(search, **TINY).failures
     assert "is nearer than" in misranked.reason and "MemoryError" in raised.reason
 
 
 RIGHT = {
-    "cKDTree": lambda data, queries, k: cKDTree(data).query(queries, k)[1],
-    "kd_tree": estimator(NearestNeighbors, algorithm="kd_tree"),
-    "ball_tree": estimator(NearestNeighbors, algorithm="ball_tree"),
-    "ball_tree, tiny leaves": estimator(NearestNeighbors, algorithm="ball_tree", leaf_size=1),
-    "the book": lambda data, queries, k: [
-        reference.distances(data, q).argsort()[:k] for q in queries
-    ],
+    "cKDTree": lambda data, queries, k: cKDTree(data).query(queries, k),
+    "ball_tree": estimator(NearestNeighbors, algorithm="ball_tree", leaf_size=1),
     "packed": estimator(pyknn.NearestNeighbors, algorithm="packed"),
 }
 
@@ -101,25 +227,29 @@ RIGHT = {
 @pytest.mark.parametrize("name", RIGHT)
 @untraced
 def test_right_searches_raise_no_alarm(name):
-    report = audit(RIGHT[name])
+    report = audit(RIGHT[name], **({} if name == "cKDTree" else SMALL))
     assert report and report.cases > 200 and "passed" in repr(report), str(report)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # The too narrow formats overflow.
 @pytest.mark.parametrize("metric", METRICS)
 @untraced
-def test_each_metric_and_precision(metric):
+def test_each_metric_and_precision(metric, only):
+    only(name for name in STAGES[1] if name not in ("trees", "columns", "rows", "batches"))
     shuffle = np.random.default_rng(0).permutation
-    assert audit(estimator(pyknn.NearestNeighbors, metric=metric), metric=metric)
-    assert audit(plain(metric, "f8", lambda n: -np.arange(n)), metric=metric)
-    assert audit(plain(metric, "f4", shuffle), metric=metric, precision="float32")
-    assert not audit(plain(metric, "f4", shuffle), metric=metric)
-    assert not audit(plain(metric, "f2", shuffle), metric=metric, precision="float32")
-    assert not audit(plain(metric, "f8", shuffle), metric=metric, precision="exact")
+    if metric != "inner_product":
+        model = pyknn.NearestNeighbors(metric=metric)
+        assert audit(lambda X, Q, k: model.fit(X).kneighbors(Q, k), metric=metric, **TINY)
+    assert audit(plain(metric, "f4", shuffle), metric=metric, precision="float32", **TINY)
+    for dtype, precision in [("f4", "float64"), ("f2", "float32"), ("f8", "exact")]:
+        report = audit(plain(metric, dtype, shuffle), metric=metric, precision=precision, **TINY)
+        assert bool(report) == (metric == "hamming")  # Counting loses nothing in a narrow format.
 
 
 @untraced
-def test_exact_arithmetic_passes_at_exact_precision():
+def test_exact_arithmetic_passes_at_exact_precision(only):
+    only(["basics", "offsets", "scales", "near_ties"])
+
     def search(data, queries, k):
         def angle(row, query):
             dot = sum(x * y for x, y in zip(row, query))
@@ -127,17 +257,20 @@ def test_exact_arithmetic_passes_at_exact_precision():
 
         return [sorted(range(len(data)), key=lambda i: angle(data[i], q))[:k] for q in queries]
 
-    assert audit(search, metric="cosine", precision="exact")
+    assert audit(search, metric="cosine", precision="exact", **TINY)
 
 
-def test_order_may_be_waived_and_inputs_may_be_changed():
+def test_order_may_be_waived(only):
+    only(["basics"])
+    assert audit(BUGS["unsorted"], ordered=False, **TINY) and not audit(BUGS["unsorted"])
+
+
+def test_changing_the_input_is_a_fault():
     def search(data, queries, k):
-        answers = [set(found) for found in by()(data, queries, k)]
-        data.clear()
-        queries[0][0] = math.nan
-        return answers
+        queries[0] = np.array(queries[0] * 2)
 
-    assert audit(search, ordered=False) and not audit(search)
+    assert "it changed the queries" in str(audit(search))
+    assert "it changed the data" in str(audit(BUGS["changes its input"]))
 
 
 def test_an_exception_is_a_failure_and_stays_text():
@@ -149,6 +282,138 @@ def test_an_exception_is_a_failure_and_stays_text():
     assert "# Wrong: it raised SystemExit: one\\ntwo" in str(audit(lambda *_: search([1, 2], 0, 0)))
     with pytest.raises(TypeError, match="must be a function"):
         audit(NearestNeighbors())
+    with pytest.raises(TypeError, match="must be a function"):
+        audit_classifier("classify0")
+
+
+# Classifiers
+
+
+def defined(source):
+    names = {"math": math}
+    exec(source, names)
+    return names["classify0"]
+
+
+@pytest.mark.parametrize(("old", "new", "cause", "step"), SLIPS, ids=[s[1] for s in SLIPS])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # Roots of negative sums.
+@untraced
+def test_faulty_classifiers_are_caught_and_given_no_wrong_cause(old, new, cause, step, only):
+    only(chain(*CLASSIFIER_STAGES), "CLASSIFIER_STAGES")
+    assert BOOK.count(old) == 1
+    report = audit_classifier(defined(BOOK.replace(old, new)), arrays=True)
+    named = [failure for failure in report.failures if failure.cause]
+    assert not report and bool(named) == bool(cause), str(report)
+    assert all(cause in f.cause and f.step == step and len(f.data) <= 6 for f in named), str(report)
+
+
+def test_a_classifiers_failure_can_be_pasted():
+    classify0 = defined(BOOK.replace(", reverse=True", ""))
+    report, names = audit_classifier(classify0, arrays=True), {}
+    exec(str(report), names)
+    data, labels, (query,), k = map(names.get, ["data", "labels", "queries", "k"])
+    assert len(data) == k == 3 and labels.count(classify0(query, np.array(data), labels, k)) == 1
+    assert repr(report).startswith(f"<classify0({query}, {data}, {labels}, 3): the label must be")
+
+
+def test_each_step_is_in_the_trace():
+    trace = str(pyknn.explain([0, 0], *pyknn.createDataSet(), 3))
+    assert [mistake.step for mistake in MISTAKES if mistake.step not in trace] == []
+
+
+def with_ties_by(row_order, choose):
+    """A right classifier: row_order(i) sorts equal rows, and choose(labels) settles a tied vote."""
+
+    def classify0(inX, dataSet, labels, k):
+        order = sorted(range(len(labels)), key=lambda i: (math.dist(inX, dataSet[i]), row_order(i)))
+        votes = Counter(labels[i] for i in order[:k])
+        return choose([label for label in votes if votes[label] == max(votes.values())])
+
+    return classify0
+
+
+DRAW = random.Random(0)
+RIGHT_CLASSIFIERS = {
+    "the book": defined(BOOK),
+    "last row, largest label": with_ties_by(lambda i: -i, max),
+    "at random": with_ties_by(lambda i: DRAW.random(), DRAW.choice),
+    "classify0": pyknn.classify0,
+    "estimator": lambda x, X, y, k: pyknn.KNeighborsClassifier(k).fit(X, y).predict([x])[0],
+}
+
+
+@pytest.mark.parametrize("name", RIGHT_CLASSIFIERS)
+@untraced
+def test_right_classifiers_raise_no_alarm(name):
+    report = audit_classifier(RIGHT_CLASSIFIERS[name], arrays=name == "the book")
+    assert report and "Checked: labels" in str(report), str(report)
+
+
+@untraced
+def test_an_exported_model_passes(only):
+    only(["ties", "near_ties", "signs"], "CLASSIFIER_STAGES")
+    modules = {}
+
+    def exported(inX, dataSet, labels, k):
+        names = modules.setdefault(repr((dataSet, labels, k)), {})
+        if not names:
+            exec(pyknn.export(pyknn.KNeighborsClassifier(k).fit(dataSet, labels)), names)
+        return names["predict"](inX)
+
+    assert audit_classifier(exported)
+
+
+@untraced
+def test_a_store_passes_with_removed_and_filtered_rows_in_the_way():
+    def search(data, queries, k):
+        store = pyknn.Store(metric="euclidean")
+        for i, query in enumerate(queries[:3]):
+            store.add(f"removed {i}", query, True)
+            store.add(f"filtered {i}", query, False)
+        for i, row in enumerate(data):
+            store.add(i, row, True)
+        for i in range(len(queries[:3])):
+            store.remove(f"removed {i}")
+        return [[hit.id for hit in store.search(query, k, where=bool)] for query in queries]
+
+    assert audit(search, **SMALL)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "manhattan"])
+def test_a_changing_store_agrees_with_the_oracle(metric):
+    draw, store, held = random.Random(0), pyknn.Store(metric=metric), {}
+    for turn in range(400):
+        id, row = f"#{draw.randrange(120)}", draw.choices(range(1, 5), k=3)
+        store.add(id, row, id)
+        held[id] = row
+        if turn % 3 == 2:
+            store.remove(gone := draw.choice(list(held)))
+            del held[gone]
+        if turn % 20 == 0:
+            oracle = Oracle(list(held.values()), metric=metric, ids=held)
+            among = {id for id in held if draw.random() < 0.3}
+            hits = store.search(row, 6, where=among.__contains__)
+            assert oracle.check(
+                row, 6, [h.id for h in hits], [h.distance for h in hits], among=among
+            )
+            radius = store.search(row, 9)[-1].distance
+            hits = store.search(row, len(held), radius=radius, where=among.__contains__)
+            assert oracle.check_radius(row, radius, [hit.id for hit in hits], among=among)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("metric", METRICS[:-1])
+@untraced
+def test_the_estimators_vote_and_average_as_the_oracle_allows(metric, weights):
+    draw, options = np.random.default_rng(0), {"metric": metric, "weights": weights}
+    X, y = draw.integers(1, 5, (60, 3)).tolist(), draw.integers(0, 4, 60).tolist()
+    queries, oracle = draw.integers(1, 7, (12, 3)).tolist(), Oracle(X, y, metric=metric)
+    labels = pyknn.KNeighborsClassifier(4, **options).fit(X, y).predict(queries)
+    values = pyknn.KNeighborsRegressor(4, **options).fit(X, y).predict(queries)
+    for query, label, value in zip(queries, labels, values):
+        assert label in oracle.admissible_labels(query, 4, weights)
+        assert oracle.check_value(query, 4, value, weights)
+        assert not oracle.check_value(query, 4, 3.01, weights)
 
 
 # Case files
@@ -163,12 +428,18 @@ def save(path, records):
     return str(path)
 
 
-@pytest.mark.parametrize(("precision", "dtype"), [("float64", "f8"), ("float32", "f4")])
-def test_the_commands_round_trip(precision, dtype, tmp_path, capsys):
-    assert cli.run(["cases", "--metric", "manhattan", "--precision", precision]) == 0
+@pytest.mark.parametrize(("metric", "bits"), [("hamming", 64), ("inner_product", 32)])
+def test_the_commands_round_trip(metric, bits, tmp_path, capsys, monkeypatch):
+    for module in ("report", "cases"):
+        monkeypatch.setattr(f"pyknn.oracle.{module}.STAGES", [["basics"], ["embeddings"]])
+    dtype = precision = f"float{bits}"
+    limits = ["--max-rows", "9", "--max-columns", "8"]
+    assert cli.run(["cases", "--metric", metric, "--precision", precision, *limits]) == 0
     lines = capsys.readouterr().out.splitlines()
-    cases, seen, search = list(map(json.loads, lines)), [], plain("manhattan", dtype, np.arange)
-    audit(lambda *case: seen.append(case) or search(*case), metric="manhattan", precision=precision)
+    cases, seen, search = list(map(json.loads, lines)), [], plain(metric, dtype, np.arange)
+    audit(
+        lambda *case: seen.append(case) or search(*case), metric=metric, precision=precision, **TINY
+    )
     assert seen == [(case["data"], case["queries"], case["k"]) for case in cases]
     answers = [
         {"id": case["id"], "indices": [found.tolist() for found in search(*problem)]}
@@ -187,11 +458,21 @@ def test_the_commands_round_trip(precision, dtype, tmp_path, capsys):
     assert not printed.out and f"line {len(cases)}: " in printed.err
 
 
+def test_wrong_answers_are_grouped_with_the_smallest_first(tmp_path, capsys):
+    cases = [{**CASE, "id": n, "k": 2, "data": [[0], [1]] + [[9]] * n} for n in range(30, -1, -1)]
+    answers = [{"id": n, "indices": [[0, 1], [0, 2 if n == 7 else 1]]} for n in range(31)]
+    assert cli.run(["check", save(tmp_path / "c", cases), save(tmp_path / "a", answers)]) == 1
+    unsorted, how_many, omitted, total = capsys.readouterr().out.splitlines()
+    assert "line 1: 0, query 0 (and 1 more): row 1, at 0.0, is out of order" in unsorted
+    assert how_many.startswith("  30 answers have this kind of fault: the rows are right")
+    assert "is left out" in omitted and total == "31 of 31 answers are wrong"
+
+
 def test_format_1_still_opens():
-    count, faults = check_files(
+    count, wrong, faults = check_files(
         FIXTURES / "format1.cases.jsonl", FIXTURES / "format1.answers.jsonl"
     )
-    assert count == 4 and len(faults) == 1
+    assert count == 4 and wrong == len(faults) == 1
     assert faults[0].endswith("row 1, at 0.0, is left out, but is nearer than row 0, at 1.0")
 
 
@@ -246,7 +527,7 @@ def damaged(record, *more_keys):
 def test_any_text_is_judged_or_refused(tmp_path_factory, case, answer):
     folder = tmp_path_factory.getbasetemp()
     try:
-        count, faults = check_files(save(folder / "c", [case]), save(folder / "a", [answer]))
+        count, _, faults = check_files(save(folder / "c", [case]), save(folder / "a", [answer]))
     except ValueError as error:
         assert type(error) in (ValueError, InputError) and str(error).startswith(str(folder))
     else:

@@ -14,12 +14,14 @@ import pytest
 import reference
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.spatial import cKDTree
 from strategies import problems
 
 import pyknn.oracle
 from pyknn.oracle import Oracle
 
-METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
+METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
+SMALLEST = {"float64": Fraction(1, 2**1074), "float32": Fraction(1, 2**149)}
 ROUNDOFF = {"exact": 0, "float64": 2.0**-53, "float32": 2.0**-24}
 metrics, precisions = st.sampled_from(METRICS), st.sampled_from(list(ROUNDOFF))
 
@@ -29,12 +31,12 @@ def slow_key(a, b, metric):
     if metric == "cosine":
         dot = sum(x * y for x, y in zip(a, b))
         return -dot * abs(dot) / sum(x * x for x in a) / sum(y * y for y in b)
+    if metric == "inner_product":
+        return -sum(x * y for x, y in zip(a, b))
     gaps = [abs(x - y) for x, y in zip(a, b)]
-    return (
-        max(gaps)
-        if metric == "chebyshev"
-        else sum(g ** (1 + (metric == "euclidean")) for g in gaps)
-    )
+    if metric == "hamming":
+        return Fraction(sum(map(bool, gaps)), len(gaps))
+    return max(gaps) if metric == "chebyshev" else sum(g ** (1 + ("eucl" in metric)) for g in gaps)
 
 
 def slow_nearest(rows, query, k, metric):
@@ -52,9 +54,15 @@ def slow_bounds(row, query, metric, precision):
         if metric == "cosine":
             distance = 1 + abs(distance).sqrt().copy_sign(distance)
         distance = Fraction(distance.sqrt()) if metric == "euclidean" else Fraction(distance)
-    n = {"chebyshev": 1, "manhattan": d, "euclidean": (d + 4) / 2, "cosine": d + 4}[metric]
-    nu = Fraction(n * ROUNDOFF[precision])
-    error = nu / (1 - nu) * (distance + 2 * (metric == "cosine"))
+        lost = d * SMALLEST[precision]
+        root = Fraction((Decimal(lost.numerator) / lost.denominator).sqrt())
+    distance = key if metric not in ("euclidean", "cosine") else distance
+    n = dict(zip(METRICS, [(d + 4) / 2, d, 1, d + 4, d + 4, 2, d]))[metric]
+    nu, terms = Fraction(n * ROUNDOFF[precision]), distance + 2 * (metric == "cosine")
+    if metric == "inner_product":
+        terms = sum(abs(Fraction(x) * Fraction(y)) for x, y in zip(row, query))
+    underflow = {"euclidean": root, "sqeuclidean": lost, "inner_product": lost}.get(metric, 0)
+    error = nu / (1 - nu) * terms + (underflow if 0 < terms < 1e-9 else 0)
     return distance - error, distance + error
 
 
@@ -67,7 +75,8 @@ def near_ties(draw):
     width = draw(st.integers(1, 2))
     rows = draw(st.lists(st.lists(value, min_size=width, max_size=width), min_size=1, max_size=7))
     labels = draw(st.lists(st.sampled_from("abcd"), min_size=len(rows), max_size=len(rows)))
-    query, k = [int(metric == "cosine"), 0][:width], draw(st.integers(1, len(rows)))
+    query = [1, 1] if metric == "inner_product" else [int(metric in ("cosine", "hamming")), 0]
+    query, k = query[:width], draw(st.integers(1, len(rows)))
     bounds = [slow_bounds(row, query, metric, precision) for row in rows]
     valid = [
         chosen
@@ -92,7 +101,8 @@ def test_the_oracle_shares_no_search_or_distance_with_pyknn():
             if isinstance(node, ast.ImportFrom) and node.level > 1:
                 names = {alias.name for alias in node.names}
                 modules |= {node.module.split(".")[-1]} if node.module else names
-                from_textbook |= names if node.module == "textbook" else set()
+                if node.module == "textbook" and path.name != "mistakes.py":  # That one misuses it.
+                    from_textbook |= names
     assert modules <= {"errors", "files", "inputs", "text", "textbook"}
     assert from_textbook == {"check_k", "check_labels", "check_number", "check_row"}
 
@@ -175,7 +185,7 @@ def test_check_and_recall_equal_enumeration(case):
         assert bool(oracle.check(query, k, order)) == (sorted_enough and k < 5)
 
 
-@given(problems(), metrics)
+@given(problems(), st.sampled_from(METRICS[:-1]))
 def test_numpy_is_within_the_tolerance(problem, metric):
     rows, labels, queries, k = problem
     assume(metric != "cosine" or all(map(any, rows + queries)))
@@ -200,7 +210,13 @@ def test_numpy_is_within_the_tolerance(problem, metric):
         ([2, 0], None, "omitted", "row 1, at 5.0, is left out, but is nearer than row 0, at 8.0"),
         ([1, 2], None, "order", "row 2, at 1.0, is out of order: it comes after row 1, at 5.0"),
         ([2, 1], [1], "count", "there are 1 distances for 2 rows"),
-        ([2, 1], [1, 25], "distance", "row 1 is at 5, but its distance is given as 25"),
+        (
+            [2, 1],
+            [1, 25],
+            "distance",
+            "is at 5, but its distance is given as 25, which is its square",
+        ),
+        (([1.0, 5.0], [2, 1]), None, "type", "row indices, apart from any distances"),
         ([2, 1], [1, 5 + 1e-14], "distance", "row 1 is at 5.0"),
         ([2, 1], [-1, 5], "distance", "given as -1"),
         ([2, 1], [math.nan, 5], "distance", "given as nan"),
@@ -262,6 +278,146 @@ def test_recall_counts_only_distinct_true_neighbours():
     assert oracle.recall(np.zeros((2, 1)), 2, np.array(answers[:2])) == 0.75
 
 
+@given(st.data(), st.sampled_from([32, 64]))
+def test_plain_floats_accuse_neither_numpy_nor_a_tree(data, bits):
+    values = st.floats(-(2.0**60), 2.0**60, width=bits)
+    query, *rows = data.draw(st.lists(st.tuples(values, values), min_size=2, max_size=8))
+    X, q, k = np.array(rows, f"float{bits}"), np.array(query, f"float{bits}"), len(rows)
+    squares, products = ((X - q) ** 2).sum(axis=1), X @ q
+    for metric, (distances, indices) in [
+        ("euclidean", cKDTree(X).query(q, k)),
+        ("euclidean", (np.sort(squares) ** 0.5, squares.argsort())),
+        ("sqeuclidean", (np.sort(squares), squares.argsort())),
+        ("inner_product", (-np.sort(-products), (-products).argsort())),
+    ]:
+        assert Oracle(X, metric=metric, precision=f"float{bits}").check(q, k, indices, distances)
+
+
+def test_squares_that_underflow_are_tied_and_no_others():
+    assert Oracle([[2.4e-29], [0]], precision="float32").check([0], 2, [0, 1])
+    assert not Oracle([[2.4e-29], [0]]).check([0], 2, [0, 1])
+    assert not Oracle([[1e-21], [0]], precision="float32").check([0], 2, [0, 1])
+    assert not Oracle([[2.4e-29], [0]], metric="manhattan", precision="float32").check([0], 1, [0])
+
+
+def test_inner_products_come_largest_first_and_may_cancel():
+    oracle = Oracle([[1, 0], [2, 0], [2.0**60, -(2.0**60)]], metric="inner_product")
+    assert oracle.nearest([1, 1], 3) == [1, 0, 2] and oracle.check([1, 1], 2, [2, 1], [3, 2])
+    reason = oracle.check([1, 1], 1, [0]).reason
+    assert reason == "row 1, at 2.0, is left out, but is nearer than row 0, at 1.0"
+    assert oracle.check_radius([1, 0], 1.5, [2, 1]) and not oracle.check_radius([1, 0], 1.5, [0])
+
+
+def test_fillers_may_follow_when_the_rows_run_out():
+    oracle = Oracle([[0], [5]])
+    assert oracle.check([4], 4, [1, 0, -1, -1]) and oracle.check([4], 4, [1, 0])
+    assert oracle.check([4], 3, *cKDTree([[0], [5]]).query([4], 3)[::-1])
+    assert oracle.check([4], 2, [0, -1], among=[0]) and oracle.check([4], 2, [], among=[])
+    assert "there are 2 to choose from" in oracle.check([4], 3, [1]).reason
+    assert not any(oracle.check([4], 3, x) for x in ([1, -1, -1], [1, 0, 0], [1, 0, -1, -1]))
+
+
+@given(problems(most_rows=30, widths=[1, 2, 9]), metrics, st.randoms())
+def test_ids_and_filters_equal_an_oracle_of_the_allowed_rows(problem, metric, random):
+    rows, _, (query, *_), k = problem
+    assume(metric != "cosine" or all(map(any, [*rows, query])))
+    kept = sorted(random.sample(range(len(rows)), random.randint(1, len(rows))))
+    ids, count = [f"#{i}" for i in range(len(rows))], min(k, len(kept))
+    whole, part = (
+        Oracle(rows, metric=metric, ids=ids),
+        Oracle([rows[i] for i in kept], metric=metric),
+    )
+    among, best = [ids[i] for i in kept], part.nearest(query, count)
+    assert whole.nearest(query, k, among=among) == [among[j] for j in best]
+    for answer in (best, random.sample(range(len(kept)), count)):
+        verdict = whole.check(query, k, [among[j] for j in answer], among=set(among))
+        assert verdict.fault == part.check(query, count, answer).fault
+
+
+def test_faults_name_ids():
+    oracle = Oracle([[0], [1], [2]], ids=np.array([30, 20, 10]))
+    assert oracle.check([0], 1, [20]).reason.startswith("id 30, at 0.0, is left out")
+    assert oracle.check([0], 1, [0]).reason == "no row has the id 0"
+    assert oracle.check([0], 1, [30], among=[10]).reason == "id 30 is not among those allowed"
+    assert oracle.recall([[0]], 2, [[30, 1]]) == 0.5
+
+
+@given(problems(most_rows=30, widths=[1, 2, 9]), metrics, st.randoms())
+def test_a_radius_equals_brute_force(problem, metric, random):
+    rows, _, (query, *_), _ = problem
+    assume(metric != "cosine" or all(map(any, [*rows, query])))
+    bounds = [slow_bounds(row, query, metric, "float64") for row in rows]
+    radius = sum(random.choice(bounds)) / 2 * random.choice([1, Fraction(9, 8)])
+    inner, outer = radius - abs(radius) / 2**53, radius + abs(radius) / 2**53
+    oracle, sign = Oracle(rows, metric=metric), -1 if metric == "inner_product" else 1
+    must = {i for i, (_, high) in enumerate(bounds) if high <= inner}
+    may = {i for i, (low, _) in enumerate(bounds) if low <= outer}
+    for answer in (must, may, may ^ {random.randrange(len(rows))}):
+        assert bool(oracle.check_radius(query, sign * radius, answer)) == (must <= answer <= may)
+
+
+def test_the_edge_of_a_radius():
+    rows = [[3, 4], [5, 1e-40], [1, 1]]
+    exact, rounded = Oracle(rows, precision="exact"), Oracle(rows)
+    assert exact.check_radius([0, 0], 5, [2, 0]) and rounded.check_radius([0, 0], 5, [2])
+    assert "row 0, at 5.0, is left out" in exact.check_radius([0, 0], 5, [2]).reason
+    assert "is beyond the radius 5" in exact.check_radius([0, 0], 5, [0, 1, 2]).reason
+    assert rounded.check_radius([0, 0], math.inf, [1], among=[1])
+    assert rounded.check_radius([0, 0], 9, [1, 1]).fault == "repeat"
+
+
+@st.composite
+def votes(draw):
+    """Rows on a line, with small targets; and for each valid set, its targets and weights."""
+    xs = draw(st.lists(st.sampled_from([0, 1, -1, 2, -2, 4]), min_size=1, max_size=7))
+    targets = draw(st.lists(st.sampled_from([-3, 0, 1, 7]), min_size=len(xs), max_size=len(xs)))
+    k, weights = draw(st.integers(1, len(xs))), draw(st.sampled_from(["uniform", "distance"]))
+    sets, nearest = [], sorted(map(abs, xs))[:k]
+    for chosen in combinations(zip(map(abs, xs), targets), k):
+        if sorted(x for x, _ in chosen) == nearest:
+            inverse = [Fraction(1, x) if nearest[0] else Fraction(x == 0) for x, _ in chosen]
+            sets.append(
+                [(y, w if weights == "distance" else 1) for (_, y), w in zip(chosen, inverse)]
+            )
+    return Oracle([[x] for x in xs], targets, precision=draw(precisions)), k, weights, sets
+
+
+@given(votes())
+def test_weighted_labels_and_means_equal_enumeration(case):
+    oracle, k, weights, sets = case
+    totals = [{y: sum(w for z, w in chosen if z == y) for y, _ in chosen} for chosen in sets]
+    winners = {y for total in totals for y in total if total[y] == max(total.values())}
+    assert oracle.admissible_labels([0], k, weights) == winners
+    means = {Fraction(sum(y * w for y, w in s)) / sum(w for _, w in s) for s in sets}
+    for value in {
+        *means,
+        min(means) - 1,
+        (min(means) + max(means)) / 2,
+        max(means) + Fraction(1, 999),
+    }:
+        assert bool(oracle.check_value([0], k, float(value), weights)) == (value in means)
+
+
+def test_a_wrong_value_is_explained_and_a_hopeless_search_refused(monkeypatch):
+    oracle = Oracle([[1], [-1], [5]], [0, 10, 99])
+    assert oracle.check_value([0], 2, 6).reason == "the value is 6, but the 2 nearest rows give 5"
+    assert "no other choice among ties" in oracle.check_value([0], 1, 5).reason
+    assert oracle.check_value([0], 1, math.nan).fault == "type"
+    monkeypatch.setattr("pyknn.oracle.ranking.MAX_STEPS", 1000)
+    targets = np.random.default_rng(0).random(60)
+    oracle = Oracle([[1]] * 60, targets)
+    assert oracle.check_value([0], 20, targets[:20].mean()) and not oracle.check_value([0], 20, 0.9)
+    with pytest.raises(ValueError, match="too many ways to choose 20 of 60 tied rows"):
+        oracle.check_value([0], 20, 0.5)
+
+
+def test_a_tolerance_is_a_share_of_the_size_of_the_data():
+    oracle = Oracle([[1.0], [1.19], [1.21], [10.0]], "abcd", tolerance=0.01)
+    assert oracle.admissible_labels([0], 1) == {"a", "b"} and oracle.nearest([0], 1) == [0]
+    assert oracle.check([0], 1, [1], [1.28]) and not oracle.check([0], 1, [1], [1.3])
+    assert not oracle.check([0], 1, [2]) and oracle.recall([[0]], 1, [[1]]) == 1
+
+
 def test_columns_are_matched_by_name_and_the_data_is_copied():
     oracle = Oracle(pd.DataFrame({"w": [1, 50], "h": [50, 1]}), pd.Series(["tall", "wide"], [1, 0]))
     assert oracle.admissible_labels({"h": 49, "w": 2}, 1) == {"tall"}
@@ -286,11 +442,26 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
         (lambda: Oracle([[None]]), TypeError, "not a real number"),
         (lambda: Oracle([[1e39]], precision="float32"), ValueError, "overflows float32"),
         (lambda: Oracle([[1], [0]], metric="cosine"), ValueError, "row 1 is all zeros"),
-        (lambda: Oracle([[1]], metric="hamming"), ValueError, "metric is 'hamming'"),
+        (lambda: Oracle([[1]], metric="dot"), ValueError, "metric is 'dot'"),
+        (lambda: Oracle([[1]], tolerance=-1), ValueError, "tolerance is -1"),
+        (lambda: Oracle([[1]], tolerance="0.1"), ValueError, "tolerance is '0.1'"),
+        (lambda: Oracle([[10**400]], tolerance=0.1), ValueError, "needs rows that float64"),
+        (lambda: Oracle([[1]], tolerance=0.1).nearest([10**400], 1), ValueError, "needs a query"),
+        (lambda: Oracle([[1], [2]], ids="aa"), ValueError, "2 ids, 1 of them different, for 2"),
+        (lambda: Oracle([[1]]).check([1], 1, [0], among=[1]), ValueError, "among: row 1 is out"),
+        (lambda: Oracle([[1]]).check([1], 1, [0], among=[True]), ValueError, "True is not an"),
+        (lambda: Oracle([[1]]).check_radius([1], math.nan, []), ValueError, "radius is nan"),
+        (lambda: Oracle([[1]], "a").check_value([1], 1, 1), ValueError, "label 0.* is text"),
+        (lambda: Oracle([[1]], [1]).check_value([1], 1, 1, "near"), ValueError, "weights is"),
+        (
+            lambda: Oracle([[1]], [1], metric="inner_product").check_value([1], 1, 1, "distance"),
+            ValueError,
+            "this metric takes uniform$",
+        ),
         (lambda: Oracle([[1]], precision=[]), ValueError, "precision is"),
         (lambda: Oracle([[1]], "ab"), ValueError, "2 labels for 1 rows"),
         (lambda: Oracle([[1]]).nearest([1, 2], 1), ValueError, "the query has 2 columns"),
-        (lambda: Oracle([[1]]).check([1], 2, [0, 0]), ValueError, "k is 2"),
+        (lambda: Oracle([[1]]).nearest([1], 2), ValueError, "k is 2"),
         (lambda: Oracle([[1]]).check([1], 1, None), TypeError, "indices must be a list"),
         (lambda: Oracle([[1]]).admissible_labels([1], 1), ValueError, "no labels"),
         (lambda: Oracle([[1]]).recall([[1]], 1, []), ValueError, "0 answers for 1 queries"),

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from ..oracle.battery import Battery
 from ..oracle.cases import battery_lines, check_files
+from ..oracle.exact import METRICS, Rules
 from ..text import printable
 
 
 def cases_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--metric", default="euclidean", help="euclidean (default), manhattan, chebyshev or cosine")
+    add("--metric", default="euclidean", help=f"{', '.join(METRICS)} (default: euclidean)")
     add("--precision", default="float64", help="float64 (default), float32 or exact")
+    add("--max-rows", type=int, metavar="N", help="the most rows that the kNN takes")
+    add("--max-columns", type=int, metavar="N", help="the most columns that the kNN takes")
 
 
 def cases(args: Namespace) -> None:
-    for line in battery_lines(args.metric, args.precision):
+    battery = Battery(Rules(args.metric, args.precision), args.max_rows, args.max_columns)
+    for line in battery_lines(battery):
         print(line)
 
 
@@ -26,12 +31,8 @@ def check_options(parser: ArgumentParser) -> None:
 
 
 def check(args: Namespace) -> int:
-    count, faults = check_files(args.cases, args.answers, args.encoding)
-    for fault in faults:
-        print(printable(fault))
-    print(
-        f"{len(faults)} of {count} answers are wrong"
-        if faults
-        else f"all {count} answers are right"
-    )
-    return 1 if faults else 0
+    count, wrong, lines = check_files(args.cases, args.answers, args.encoding)
+    for line in lines:
+        print(printable(line))
+    print(f"{wrong} of {count} answers are wrong" if wrong else f"all {count} answers are right")
+    return 1 if wrong else 0

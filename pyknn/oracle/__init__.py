@@ -1,6 +1,6 @@
-"""Judge another kNN by exact arithmetic: an answer with `Oracle`, a function with `audit`."""
+"""Judge another kNN by exact arithmetic: an answer with `Oracle`, a function with an audit."""
 
 from .judge import Oracle, Verdict
-from .report import Failure, Report, audit
+from .report import Failure, Report, audit, audit_classifier
 
-__all__ = ["Failure", "Oracle", "Report", "Verdict", "audit"]
+__all__ = ["Failure", "Oracle", "Report", "Verdict", "audit", "audit_classifier"]

@@ -1,4 +1,4 @@
-"""The cases that the audit and `pyknn cases` put to a kNN, family by family, small ones first.
+"""The cases that the audits and `pyknn cases` put to a kNN, family by family, small ones first.
 
 Ties are built from integers and powers of two, so they are exact in every format. Values stay where
 squares (fourth powers, for cosine) neither overflow nor underflow.
@@ -13,8 +13,8 @@ from itertools import chain, product
 from random import Random
 from typing import Any, NamedTuple
 
-from .exact import UNIT_ROUNDOFF, Tolerance, as_integers, check_choices, to_float32
-from .judge import Oracle, Verdict
+from .exact import METRICS, PRECISIONS, Rules, as_integers, to_float32
+from .judge import Oracle, Verdict, is_index
 
 Matrix = list[list[Any]]
 Problems = Iterator[tuple[Matrix, Matrix, int]]  # (data, queries, k)
@@ -22,60 +22,116 @@ Problems = Iterator[tuple[Matrix, Matrix, int]]  # (data, queries, k)
 BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 # An audit ends with the first stage that fails: a plain fault would show in every later family, and
 # the large cases shrink badly.
-STAGES = (
-    ["basics"],
-    "signs matches duplicates ties every_k offsets scales near_ties".split()
-    + "shapes trees columns rows batches".split(),
-    ["large"],
-)
+PLAIN = ["basics", "samples"]
+HARD = "signs matches duplicates ties every_k offsets scales near_ties shapes trees columns rows"
+STAGES = (PLAIN, [*HARD.split(), "batches"], ["large"], ["embeddings"], ["extremes"])
+CLASSIFIER_STAGES = (PLAIN, ["close_votes", *HARD.split()])
+# Each kind can be sorted, since a tie rule may do that. Some are false, or alike once cut or cast.
+CLASSES = ("ABCDE", (1, 2, 3, 0, 10), ("no", "not", "No", "", "10"), (-1, 1, 300, 44, 0.5))
 
 
 class Case(NamedTuple):
-    """The arguments of one call of a search, and the rules by which to judge its answers."""
+    """The arguments of a search, or with labels a classifier, and how to judge its answers."""
 
     data: Matrix
     queries: Matrix
     k: int
-    metric: str
-    precision: str
+    rules: Rules
     ordered: bool = True
+    labels: list[Any] | None = None
 
-    def verdicts(self, answers: Matrix, distances: Matrix | None = None) -> Iterator[Verdict]:
-        """Judge the answer to each query in turn."""
-        oracle = Oracle(self.data, metric=self.metric, precision=self.precision)
-        for i, (query, answer) in enumerate(zip(self.queries, answers)):
-            reported = None if distances is None else distances[i]
-            yield oracle.check(query, self.k, answer, reported, ordered=self.ordered)
+    def faults(self, answers: list[Any], distances: Any = None) -> Iterator[tuple[int, Verdict]]:
+        """Yield (the query's index, the verdict) for each wrong answer."""
+        oracle, last = Oracle(self.data, self.labels, **self.rules._asdict()), None
+        for i, given in enumerate(zip(self.queries, answers, distances or [None] * len(answers))):
+            query, answer, reported = given
+            if self.labels is not None:
+                verdict = check_label(answer, oracle.admissible_labels(query, self.k))
+            elif (seen := (query, repr(answer), repr(reported))) != last:  # Shrinking repeats them.
+                verdict = oracle.check(query, self.k, answer, reported, ordered=self.ordered)
+                last = seen
+            if not verdict:
+                yield i, verdict
+
+
+def check_label(label: Any, admissible: set[Any]) -> Verdict:
+    try:
+        if label in admissible:
+            return Verdict()
+    except TypeError:  # A list or an array is no label.
+        pass
+    return Verdict(f"the label must be {' or '.join(sorted(map(repr, admissible))):.200}", "label")
 
 
 class Battery:
-    """Seeded cases for one metric and precision. Each family in STAGES is a method."""
+    """Seeded cases, cut down to an implementation's limits. Each family in STAGES is a method."""
 
-    def __init__(self, metric: str, precision: str) -> None:
-        check_choices(metric, precision)
-        self.metric, self.precision = metric, precision
+    def __init__(self, rules: Rules, max_rows: Any = None, max_columns: Any = None) -> None:
+        self.rules = rules.checked()
+        for name, limit in [("rows", max_rows), ("columns", max_columns)]:
+            if not (limit is None or (is_index(limit) and limit > 0)):
+                raise ValueError(f"the limit on {name} is {limit!r:.40}; give an integer above 0")
+        self.max_rows, self.max_columns = max_rows or 10**9, max_columns or 10**9
+        self.metric, self.is_narrow = METRICS[rules.metric], rules.precision == "float32"
         self.random = Random(0)
-        self.large_offsets = (
-            (10_000, -(2**23)) if precision == "float32" else (1_700_000_000, -(2**52))
-        )
+        self.large_offsets = (10_000, -(2**23)) if self.is_narrow else (1_700_000_000, -(2**52))
 
     def family(self, name: str) -> Iterator[Case]:
         self.random.seed(name)  # A family's cases must not depend on how far the others have run.
         for data, queries, k in getattr(self, name)():
-            rows = self.in_format(data + queries)
-            yield Case(rows[: len(data)], rows[len(data) :], k, self.metric, self.precision)
+            count = min(len(data), self.max_rows)
+            rows = self.in_format(
+                [row[: self.max_columns] for row in data[:count] + queries], count
+            )
+            yield Case(rows[:count], rows[count:], min(k, count), self.rules)
 
-    def in_format(self, rows: Matrix) -> Matrix:
-        """The rows as numbers that this precision holds exactly."""
-        if self.metric == "cosine":  # A row of zeros has no angle.
+    def labelled(self, name: str) -> Iterator[Case]:
+        """A family for a classifier, which takes one query at a time and so gets fewer of them."""
+        for number, case in enumerate(self.family(name)):
+            count, classes = len(case.data), CLASSES[number % len(CLASSES)]
+            most = max(2, 8000 // (count * (len(case.data[0]) + 4)))
+            case = case._replace(queries=case.queries[-most - 1 :])
+            if name == "close_votes":
+                yield case._replace(labels=self.won_by_one(case, self.shuffled(list(classes))))
+                continue
+            if case.k > 1:
+                kinds = classes[: self.random.choice((2, 2, 3, 5))]
+                yield case._replace(labels=self.random.choices(kinds, k=count))
+            # With one voter and a label for each row, any fault of the search shows.
+            yield case._replace(k=1, labels=self.shuffled(list(range(count))))
+
+    def won_by_one(self, case: Case, classes: list[Any]) -> list[Any]:
+        """Labels by which the k-th row decides the vote, and all beyond it back the loser."""
+        winner, loser, *others = classes
+        small = self.random.randrange(max(case.k // 5, 1))  # So that no label need have a majority.
+        votes = others * small + [winner, loser] * ((case.k - 1 - 3 * small) // 2)
+        votes += others[:1] * (case.k - 1 - len(votes))
+        votes = self.random.choice([self.shuffled(votes), sorted(votes, key=lambda x: x == winner)])
+        order = sorted(
+            range(len(case.data)), key=lambda i: math.dist(case.data[i], case.queries[0])
+        )
+        voters = dict(zip(order, [*votes, winner]))
+        return [voters.get(i, loser) for i in range(len(case.data))]
+
+    def in_format(self, rows: Matrix, count: int) -> Matrix:
+        """The data (`count` rows) and the queries, as numbers that suit the rules."""
+        if self.metric.sees == "equality":  # Random values would differ in every column.
+            rows = [[x.as_integer_ratio()[0] % 3 for x in row] for row in rows]
+        if self.metric.sees == "direction":  # A row of zeros has no angle.
             nonzero = next(filter(any, rows), [1] * len(rows[0]))
             rows = [row if any(row) else nonzero for row in rows]
-        if self.precision == "exact":  # Integers, for which plain Python arithmetic is exact.
+        if self.rules.tolerance:  # Narrow formats have a narrow range.
+            tops = [max(map(abs, row)) for row in rows]
+            if self.metric.sees != "direction":  # The rows share a scale, and so may the queries.
+                shared = count if self.metric.sign < 0 else len(rows)
+                tops[:shared] = [max(tops[:count])] * shared
+            scales = [2.0 ** -math.frexp(top)[1] for top in tops]
+            rows = [[x * scale for x in row] for row, scale in zip(rows, scales)]
+            rows[count:] = [[min(max(x, -1), 1) for x in row] for row in rows[count:]]
+        elif self.rules.precision == "exact":  # Plain Python arithmetic is exact on integers.
             values, width = as_integers(list(chain(*rows)))[0], len(rows[0])
             return [values[i : i + width] for i in range(0, len(values), width)]
-        if self.precision == "float32":
-            return [to_float32(row, "row") for row in rows]
-        return [list(map(float, row)) for row in rows]
+        return [list(to_float32(row, "") if self.is_narrow else map(float, row)) for row in rows]
 
     def grid(self, count: int, width: int, low: int = -99, high: int = 99) -> Matrix:
         """`count` rows of random integers."""
@@ -91,6 +147,17 @@ class Battery:
             yield self.grid(count, width, 1), self.grid(6, width, 1), k
         for high in (1, 255, 40_000):  # Whole numbers that tempt a narrow integer type.
             yield self.grid(20, 12, 0, high), self.grid(4, 12, 0, high), 5
+
+    def samples(self) -> Problems:
+        """Small cases with few ties, on which known mistakes are told apart."""
+        for count, width, k in product((7, 9, 14), (2, 3, 7), (1, 2, 3, 5, 7)):
+            rows = [[x / 64 for x in row] for row in self.grid(count + 3, width, -200, 200)]
+            corner = [self.random.choice((-4, 4))] * width
+            yield rows[:count], [*rows[count - 1 :], corner], k
+
+    def close_votes(self) -> Problems:
+        for k in [*range(3, 14), *range(3, 32, 2), 51, 101, 257, 601] * 2:
+            yield self.grid(k + self.random.randrange(k), 3), self.grid(1, 3), k
 
     def signs(self) -> Problems:
         for width, high in product((1, 2, 5), (9, -1)):
@@ -138,7 +205,7 @@ class Battery:
             yield [[1], [4], [offset * 256]], [[2], [3]], 2
 
     def scales(self) -> Problems:
-        widest = (54 if self.precision == "float32" else 500) // (1 + (self.metric == "cosine")) - 4
+        widest = (54 if self.is_narrow else 500) // (1 + (self.metric.sees == "direction")) - 4
         powers = [power for power in (4, 12, 20, 40, 80, 200) if power < widest] + [widest]
         for power, sign in product(powers, (-1, 1)):
             rows = [[x * 2.0 ** (sign * power) for x in row] for row in self.grid(14, 3, -60, 60)]
@@ -146,21 +213,25 @@ class Battery:
         for powers_by_column in [(-12, 0, 12), (12, 0, -12)]:
             rows = [list(map(math.ldexp, row, powers_by_column)) for row in self.grid(30, 3, -2, 2)]
             yield rows[:24], rows[24:], 6
+        for power in (-24, -widest * 3 // 2 if self.metric.sees == "direction" else -widest):
+            short = [[x * 2.0**power for x in row] for row in self.grid(6, 3, -5, 5)]
+            yield self.shuffled(short + self.grid(6, 3)), self.grid(6, 3), 3  # Beside long rows.
 
     def near_ties(self) -> Problems:
-        """Rows whose distances step up by a little more than the tolerance."""
+        """Rows whose distances step up by a little more than rounding allows."""
         for width in (1, 2, 3, 8, 40):
-            tolerance = Tolerance(self.metric, self.precision, width)
-            roundoff = UNIT_ROUNDOFF[self.precision] or Fraction(1, 2**120)
-            gap = 2 * (tolerance.relative + tolerance.absolute) + 3 * roundoff
+            roundoff = PRECISIONS[self.rules.precision][0] or Fraction(1, 2**120)
+            terms = 3 if self.metric.sees == "direction" else 1
+            gap = 2 * terms * self.rules.relative_error(width) + 3 * roundoff
             base = [Fraction(self.random.randrange(64, 128), 64) for _ in range(width)]
-            if self.metric == "cosine":  # At right angles to the query, then leaning away from it.
+            if self.metric.sees == "direction":  # At right angles to the query, then leaning away.
                 query = [1] + [0] * (width - 1)
                 step = gap * math.ceil(math.hypot(*base[1:]))
                 rows = [[-j * step, *self.shuffled(base[1:])] for j in range(6)]
             else:
-                query = [0] * width
-                rows = [[x * (1 + j * gap) * (-1) ** j for x in base] for j in range(6)]
+                flip = -self.metric.sign  # Rows on both sides of zero; or all along the query.
+                query = [int(flip > 0)] * width
+                rows = [[x * (1 + j * gap) * flip**j for x in base] for j in range(6)]
             for data, k in product((rows[::-1], rows, self.shuffled(rows)), (1, 6)):
                 yield data, [query], k
         almost_unit = [[1 + j * 2.0**-20, j * 2.0**-11] for j in range(5)]
@@ -194,7 +265,7 @@ class Battery:
         ]:
             rows = [[self.random.uniform(-size, size) for _ in range(width)] for _ in range(440)]
             yield rows[:400], rows[400:], k
-        if self.metric != "cosine":  # Just off every midpoint, where approximate search gives up.
+        if self.metric.sees == "values":  # Just off every midpoint, where a rough search gives up.
             line = [[i * 2**16] for i in range(128)]
             yield line, [[x + 2**15 + step] for (x,) in line for step in (-1, 1)], 1
 
@@ -224,6 +295,29 @@ class Battery:
             rows = self.grid(count + asked, width, 0, 99 if width == 2 else 3)
             rows = [[x + self.large_offsets[0], *rest] for x, *rest in rows]
             yield rows[:count], rows[count:], 3
+
+    def embeddings(self) -> Problems:
+        """Long and wide at once. A cluster's rows differ in a few columns, in more, or in all."""
+        for count, width, k in [(3000, 384, 10), (5001, 130, 50), (1200, 800, 3)]:
+            count, width = min(count, self.max_rows), min(width, self.max_columns)
+            data: Matrix = []
+            queries = self.grid(3, width, -999, 999)
+            for varied in (min(4, width), min(24, width), width):
+                (centre,) = self.grid(1, width, -600, 600)
+                columns, rows = self.random.sample(range(width), varied), []
+                for noise in self.grid(count // 3 + 4, varied, -399, 399):
+                    rows.append(centre.copy())
+                    for j, x in zip(columns, noise):
+                        rows[-1][j] += x
+                data, queries = data + rows[3:], queries + rows[:3]
+            yield self.shuffled(data)[:count], queries, k
+
+    def extremes(self) -> Problems:
+        """More rows than 16 bits can count, and more columns than a large embedding has."""
+        for count, width in [(66_000, 2), (8, 4100)]:
+            data = self.grid(min(count, self.max_rows), width, -9999, 9999)
+            data[0] = [*data[-1][:-1], data[-1][-1] + 1]
+            yield data, [data[-1], data[len(data) // 2], *self.grid(2, width, -9999, 9999)], 3
 
 
 def around(sizes: tuple[int, ...]) -> list[int]:

@@ -9,7 +9,9 @@ from itertools import chain
 from typing import Any
 
 from ..files import name_of, read_lines
+from ..textbook import check_k
 from .battery import STAGES, Battery, Case
+from .exact import Rules
 
 FORMAT = 1
 MAX_LINE = 200_000_000  # characters; a line holds a whole data set
@@ -20,9 +22,9 @@ Record = dict[str, Any]
 ById = dict[Any, tuple[str, Record]]  # id: (its location, the record)
 
 
-def battery_lines(metric: str, precision: str) -> Iterator[str]:
+def battery_lines(battery: Battery) -> Iterator[str]:
     """Yield each case of the battery as a line of JSON."""
-    battery = Battery(metric, precision)
+    metric, precision, _ = battery.rules
     for family in chain(*STAGES):
         for number, case in enumerate(battery.family(family), 1):
             head = {"format": FORMAT, "id": f"{family}-{number}"}
@@ -31,12 +33,13 @@ def battery_lines(metric: str, precision: str) -> Iterator[str]:
             yield json.dumps(record, separators=(",", ":"))
 
 
-def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int, list[str]]:
-    """Return the number of cases, and a line for each that is answered wrongly."""
+def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int, int, list[str]]:
+    """Count the cases and the wrong answers, and give the smallest case of each kind of fault."""
     waiting: ById = {
         record["id"]: (location, record) for location, record in records(answers, encoding)
     }
-    count, faults = 0, []
+    count = 0
+    by_fault: dict[str, list[tuple[int, str]]] = {}  # (the size of the case, what is wrong)
     for case_location, record in records(cases, encoding):
         with at(case_location):
             case = read_case(record)
@@ -46,16 +49,28 @@ def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int,
         with at(location):
             indices, distances = read_answer(answer, len(case.queries))
         with at(case_location):
-            wrong = [(i, v) for i, v in enumerate(case.verdicts(indices, distances)) if not v]
+            wrong = list(case.faults(indices, distances))
         count += 1
         if wrong:
+            # Bad order is told last, so that a worse fault is not hidden in its group.
+            query, verdict = min(wrong, key=lambda fault: fault[1].fault == "order")
             more = f" (and {len(wrong) - 1} more)" if len(wrong) > 1 else ""
-            faults.append(f"{location}: {record['id']}, query {wrong[0][0]}{more}: {wrong[0][1]}")
+            line = f"{location}: {record['id']}, query {query}{more}: {verdict}"
+            size = len(case.data) * len(case.data[0])
+            by_fault.setdefault(verdict.fault, []).append((size, line))
     if not count:
         raise ValueError(f"{name_of(cases)} has no cases; write them with `pyknn cases`")
     for location, answer in waiting.values():
         raise ValueError(f"{location}: {name_of(cases)} has no case with the id {answer['id']!r}")
-    return count, faults
+    lines = []
+    for fault, group in sorted(by_fault.items(), key=lambda item: min(item[1])):
+        lines.append(min(group, key=lambda entry: entry[0])[1])
+        if len(group) > 1:
+            advice = ': the rows are right, so sort them, or set "ordered" to false' * (
+                fault == "order"
+            )
+            lines.append(f"  {len(group)} answers have this kind of fault{advice}")
+    return count, sum(map(len, by_fault.values())), lines
 
 
 @contextmanager
@@ -90,10 +105,11 @@ def read_case(record: Record) -> Case:
         stored = f"{record['format']!r:.40}"
         raise ValueError(f"the format is {stored}, and this pyknn reads {FORMAT}; upgrade pyknn")
     check_keys(record, CASE_KEYS, tuple(CASE_DEFAULTS))
-    options: Record = {key: record.get(key, default) for key, default in CASE_DEFAULTS.items()}
-    if not isinstance(options["ordered"], bool):
+    metric, precision, ordered = (record.get(*default) for default in CASE_DEFAULTS.items())
+    if not isinstance(ordered, bool):
         raise ValueError('"ordered" must be true or false')
-    return Case(read_matrix(record, "data"), read_matrix(record, "queries"), record["k"], **options)
+    data, queries = read_matrix(record, "data"), read_matrix(record, "queries")
+    return Case(data, queries, check_k(record["k"], len(data)), Rules(metric, precision), ordered)
 
 
 def read_answer(record: Record, queries: int) -> tuple[Any, Any]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterable
+import math
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -13,17 +13,16 @@ from typing import Any
 from ..core.inputs import flat_labels, plain_row, rows_of, table_of
 from ..errors import located
 from ..textbook import check_k, check_labels
-from .exact import (
-    Row,
-    Tolerance,
-    check_choices,
-    distance_of,
-    exact_number,
-    exact_row,
-    format_distances,
-    to_float32,
+from .exact import METRICS, PRECISIONS, Row, Rules, exact_number, exact_row, to_float32
+from .ranking import (
+    Distance,
+    Interval,
+    Ranking,
+    can_balance,
+    choices,
+    inverse_weights,
+    possible_winners,
 )
-from .ranking import Ranking, choices, most_shared, possible_winners
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,14 @@ class Verdict:
         return self.reason
 
 
+VALID = Verdict()
+
+
 class Oracle:
     """Exact neighbours. Distances that rounding at `precision` could swap count as tied.
+
+    With `ids`, rows go by those in place of their indices. `tolerance` allows every distance an
+    extra error: that share of the size of the data. `among` holds the rows that a filter allows.
 
     >>> oracle = Oracle([[7], [3], [9]], ["a", "b", "b"])
     >>> oracle.nearest([5], 1), bool(oracle.check([5], 1, [1]))
@@ -57,9 +62,11 @@ class Oracle:
         *,
         metric: str = "euclidean",
         precision: str = "float64",
+        ids: Any = None,
+        tolerance: float | None = None,
     ) -> None:
-        check_choices(metric, precision)
-        self._metric, self._precision = metric, precision
+        self._rules = Rules(metric, precision, tolerance).checked()
+        self._metric = METRICS[metric]
         given, self._names = table_of(data)
         rows, self._width = [], 0
         for i, row in enumerate(given):
@@ -67,68 +74,149 @@ class Oracle:
             self._width = len(rows[0])
         if not rows:
             raise ValueError("the data has no rows; give at least one")
-        self._count = len(rows)
+        self._all = range(len(rows))
         self._labels = None if labels is None else check_labels(flat_labels(labels), len(rows))
-        self._tolerance = Tolerance(metric, precision, self._width)
-        self._ranking = Ranking(rows, self._tolerance)
+        self._ids: Sequence[Any] = self._all if ids is None else as_list(ids, "ids")
+        self._by_id = None if ids is None else {id: i for i, id in enumerate(self._ids)}
+        if self._by_id is not None and not len(self._by_id) == len(self._ids) == len(rows):
+            counts = f"{len(self._ids)} ids, {len(self._by_id)} of them different,"
+            raise ValueError(f"there are {counts} for {len(rows)} rows; give each row its own")
+        self._ranking = Ranking(rows, self._rules)
 
-    def nearest(self, query: Any, k: int) -> list[int]:
-        """The indices of the k nearest rows by exact arithmetic, equal ones by index."""
-        k = check_k(k, self._count)
-        return [i for _, i in self._ranking.ranked(self._read(query), k)[:k]]
+    def nearest(self, query: Any, k: int, *, among: Any = None) -> list[Any]:
+        """The k nearest rows by exact arithmetic, equal ones by index."""
+        found = self._candidates(self._read(query), check_k(k, len(self._all)), self._pool(among))
+        return [self._ids[i] for i in sorted(found, key=lambda i: (found[i].key, i))[:k]]
 
     def check(
-        self, query: Any, k: int, indices: Any, distances: Any = None, *, ordered: bool = True
+        self,
+        query: Any,
+        k: int,
+        indices: Any,
+        distances: Any = None,
+        *,
+        ordered: bool = True,
+        among: Any = None,
     ) -> Verdict:
-        """Judge one answer. With ordered=False its rows may come in any order."""
-        point, k = self._read(query), check_k(k, self._count)
-        chosen = as_list(indices, "indices")
-        verdict = check_indices(chosen, k, self._count)
-        if not verdict:
+        """Judge one answer. With ordered=False its rows may come in any order.
+
+        If there are fewer than k rows, it must hold them all, and may end in fillers such as -1.
+        """
+        point, k, pool = self._read(query), check_k(k, math.inf), self._pool(among)
+        given, count = as_list(indices, "indices"), min(k, len(pool))
+        reported = None if distances is None else as_list(distances, "distances")
+        if reported is not None and len(reported) != len(given):
+            return Verdict(f"there are {len(reported)} distances for {len(given)} rows", "count")
+        if len(given) <= k and all(self._find(filler) is None for filler in given[count:]):
+            given = given[:count]
+        verdict, chosen = self._find_all(given, pool)
+        if verdict and len(chosen) != count:
+            wanted = f"k is {k}" if count == k else f"there are {count} to choose from"
+            verdict = Verdict(f"the answer has {len(chosen)} rows, but {wanted}", "count")
+        if not (verdict and chosen):
             return verdict
-        chosen = list(map(operator.index, chosen))
-        shortlist, is_proven = self._ranking.shortlist(point, k)
-        if is_proven and chosen == shortlist and distances is None:
+        shortlist, is_proven = self._ranking.shortlist(point, pool, count, tolerant=False)
+        if is_proven and chosen == shortlist and reported is None:
             return VALID
         omitted = sorted(set(shortlist).difference(chosen))
-        keys = self._ranking.keys(point, chosen + omitted)
-        verdict = self._check_set(keys, chosen, omitted)
-        if verdict and ordered:
-            verdict = self._check_order(keys, chosen)
-        if verdict and distances is not None:
-            verdict = self._check_distances(keys, chosen, as_list(distances, "distances"))
-        return verdict
-
-    def admissible_labels(self, query: Any, k: int) -> set[Any]:
-        """Every label that some valid choice among tied rows and tied votes could return."""
-        labels, k = self._labels, check_k(k, self._count)
-        if labels is None:
-            raise ValueError("this oracle has no labels; make it with Oracle(data, labels)")
-        winners = set()
-        for certain, optional in self._choices(self._read(query), k):
-            winners |= possible_winners(
-                [labels[i] for i in certain], [labels[i] for i in optional], k
+        found = self._ranking.measure(point, chosen + omitted)
+        far = max(chosen, key=lambda i: found[i].low)
+        near = min(omitted, key=lambda i: found[i].high, default=far)
+        return (
+            self._compare(found, near, far, "omitted", "is left out, but is nearer than")
+            and (self._check_order(found, chosen) if ordered else VALID)
+            and first_fault(
+                self._check_distance(i, found[i], x) for i, x in zip(chosen, reported or ())
             )
+        )
+
+    def check_radius(self, query: Any, radius: Any, indices: Any, *, among: Any = None) -> Verdict:
+        """Judge an answer, in any order, that should hold every row at `radius` or nearer."""
+        point, pool = self._read(query), self._pool(among)
+        try:
+            reach = 2**9999 if radius == math.inf else Fraction(exact_number(radius))
+        except (TypeError, ValueError):
+            raise ValueError(f"radius is {radius!r:.40}; give a number") from None
+        verdict, chosen = self._find_all(as_list(indices, "indices"), pool)
+        if not verdict:
+            return verdict
+        reach = self._metric.sign * Fraction(reach)
+        rounding = abs(reach) * PRECISIONS[self._rules.precision][0]  # The radius is rounded too.
+        inner, outer = map(self._metric.key_at, (reach - rounding, reach + rounding))
+        bound = float(min(max(reach, Fraction(-1e305)), Fraction(1e305)))
+        held, shortlist = set(chosen), self._ranking.shortlist(point, pool, 0, bound)[0]
+        for i, distance in self._ranking.measure(point, chosen + shortlist).items():
+            if distance.low > outer if i in held else distance.high <= inner:
+                how = "is beyond" if i in held else "is left out, but is within"
+                reason = f"{self._name(i)}, at {self._metric.texts(distance.key)[0]}, {how}"
+                return Verdict(
+                    f"{reason} the radius {radius}", "beyond" if i in held else "omitted"
+                )
+        return VALID
+
+    def admissible_labels(self, query: Any, k: int, weights: str = "uniform") -> set[Any]:
+        """Every label that some valid choice among tied rows and tied votes could return."""
+        point, rows, labels = self._voters(query, k, weights)
+        options: Iterable[tuple[list[int], list[int]]] = [(rows, [])]
+        weight: dict[int, Interval] = dict.fromkeys(rows, (1, 1))
+        if len(rows) > k or weights != "uniform":  # Otherwise no distance need be exact.
+            found, weight = self._weigh(point, rows, k, weights)
+            options = choices(found, k)
+        winners: set[Any] = set()
+        for option in options:
+            certain, optional = ([(labels[i], weight[i]) for i in part] for part in option)
+            winners.update(possible_winners(certain, optional, k))
         return winners
+
+    def check_value(self, query: Any, k: int, value: Any, weights: str = "uniform") -> Verdict:
+        """Judge a regressor's answer: the mean label of some valid choice of k rows."""
+        point, rows, labels = self._voters(query, k, weights)
+        found, weight = self._weigh(point, rows, k, weights)
+        targets = {i: Fraction(exact_row([labels[i]], f"label {i}", 1)[0]) for i in found}
+        try:
+            mean = Fraction(exact_number(value))
+        except (TypeError, ValueError):
+            return Verdict(f"{value!r:.40} is not a finite number; give one query's value", "type")
+        roundoff, smallest = self._rounding(k)
+        terms = {}  # The mean is right if these can add up to zero: weight * (target - mean)
+        for i, target in targets.items():
+            error = abs(target) * roundoff + smallest
+            ends = [w * (target - mean + e) for w in weight[i] for e in (-error, error)]
+            terms[i] = min(ends), max(ends)
+        options = list(choices(found, k))
+        for certain, optional in options:
+            if can_balance([terms[i] for i in certain], [terms[i] for i in optional], k):
+                return VALID
+        rows = sorted(found, key=lambda i: (found[i].key, i))[:k]
+        true = sum(weight[i][1] * targets[i] for i in rows) / sum(weight[i][1] for i in rows)
+        reason = f"the value is {value}, but the {k} nearest rows give {float(true):.15g}"
+        has_ties = sum(map(len, options[-1])) > k
+        return Verdict(reason + ", and no other choice among ties fits" * has_ties, "value")
 
     def recall(self, queries: Any, k: int, answers: Any) -> float:
         """The share of neighbours found, judging each answer by the valid set most like it.
 
         Only an answer's first k entries count. A repeated index, or a filler such as -1, is a miss.
         """
-        k, answers = check_k(k, self._count), as_list(answers, "answers")
+        k, answers = check_k(k, len(self._all)), as_list(answers, "answers")
         queries = list(rows_of(queries, 0, self._names))
         if not queries or len(answers) != len(queries):
             counts = f"{len(answers)} answers for {len(queries)} queries"
             raise ValueError(f"there are {counts}; give one for each, and at least one")
-        found = 0
+        hits = 0
         for i, (query, answer) in enumerate(zip(queries, answers)):
             given = as_list(answer, f"answer {i}")[:k]
-            if not all(map(is_index, given)):
+            if not (self._by_id or all(map(is_index, given))):
                 raise TypeError(f"answer {i} is {given!r:.60}; give row indices, as integers")
-            options = self._choices(self._read(query, f"query {i}"), k)
-            found += max(most_shared(*option, k, set(given)) for option in options)
-        return found / (k * len(queries))
+            held = set(map(self._find, given))
+            found = self._candidates(self._read(query, f"query {i}"), k, self._all)
+            hits += max(
+                len(held & {*certain}) + min(k - len(certain), len(held & {*optional}))
+                for certain, optional in choices(found, k)
+            )
+        return hits / (k * len(queries))
+
+    # Reading rows and ids
 
     def _read(self, row: Any, name: str = "the query") -> Row:
         """A checked copy of the row, as code of this precision sees it."""
@@ -137,83 +225,129 @@ class Oracle:
         except ValueError as error:
             raise located(error, file=name) from None
         values = exact_row(row, name, self._width)
-        if self._precision == "float32":
+        if self._rules.precision == "float32":
             values = to_float32(values, name)
-        if self._metric == "cosine" and not any(values):
+        if self._metric.sees == "direction" and not any(values):
             raise ValueError(f"{name} is all zeros and has no angle; drop it or use another metric")
         return values
 
-    def _choices(self, query: Row, k: int) -> list[tuple[list[int], list[int]]]:
-        return list(choices(self._ranking.ranked(query, k), k, self._tolerance))
+    def _find(self, id: Any) -> int | None:
+        """The index of the row that goes by this id or index; None if there is none."""
+        if self._by_id:
+            return self._by_id.get(id) if isinstance(id, Hashable) else None
+        return int(id) if is_index(id) and 0 <= id < len(self._all) else None
 
-    def _check_set(self, keys: dict[int, Fraction], chosen: list[int], rest: list[int]) -> Verdict:
-        far = max(chosen, key=keys.__getitem__)
-        near = min(rest, key=keys.__getitem__, default=far)
-        return self._compare(keys, near, far, "omitted", "is left out, but is nearer than")
+    def _name(self, i: int) -> str:
+        return f"id {self._ids[i]!r:.40}" if self._by_id else f"row {i}"
 
-    def _check_order(self, keys: dict[int, Fraction], chosen: list[int]) -> Verdict:
+    def _unknown(self, id: Any) -> Verdict:
+        """Why no row goes by this id or index."""
+        if self._by_id:
+            return Verdict(f"no row has the id {id!r:.40}", "range")
+        if is_index(id):
+            return Verdict(f"row {id} is out of range: the rows are 0 to {self._all[-1]}", "range")
+        advice = "give one query's row indices, apart from any distances"
+        return Verdict(f"{id!r:.40} is not an integer; {advice}", "type")
+
+    def _pool(self, among: Any) -> Sequence[int]:
+        """The indices of the rows that may be chosen, in order."""
+        if among is None:
+            return self._all
+        pool = set()
+        for id in as_list(among, "among"):
+            i = self._find(id)
+            if i is None:
+                raise ValueError(f"among: {self._unknown(id)}")
+            pool.add(i)
+        return sorted(pool)
+
+    def _find_all(self, ids: list[Any], pool: Sequence[int]) -> tuple[Verdict, list[int]]:
+        """Whether these are different rows of the pool, and if so their indices."""
+        allowed = pool if pool is self._all else set(pool)
+        chosen: dict[int, None] = {}
+        for id in ids:
+            i = self._find(id)
+            if i is None:
+                return self._unknown(id), []
+            if i in chosen:
+                return Verdict(f"{self._name(i)} is repeated", "repeat"), []
+            if i not in allowed:
+                return Verdict(f"{self._name(i)} is not among those allowed", "filter"), []
+            chosen[i] = None
+        return VALID, list(chosen)
+
+    # Judging
+
+    def _candidates(self, query: Row, k: int, pool: Sequence[int]) -> dict[int, Distance]:
+        return self._ranking.measure(query, self._ranking.shortlist(query, pool, k)[0])
+
+    def _voters(self, query: Any, k: int, weights: str) -> tuple[Row, list[int], list[Any]]:
+        """The checked query, the rows that may vote, and all labels."""
+        if self._labels is None:
+            raise ValueError("this oracle has no labels; make it with Oracle(data, labels)")
+        known = ["uniform", "distance"] if self._metric.sign > 0 else ["uniform"]
+        if weights not in known:
+            raise ValueError(f"weights is {weights!r:.40}; this metric takes {' or '.join(known)}")
+        point, k = self._read(query), check_k(k, len(self._all))
+        return point, self._ranking.shortlist(point, self._all, k)[0], self._labels
+
+    def _weigh(
+        self, query: Row, rows: list[int], k: int, weights: str
+    ) -> tuple[dict[int, Distance], dict[int, Interval]]:
+        found = self._ranking.measure(query, rows)
+        if weights == "uniform":
+            return found, dict.fromkeys(found, (1, 1))
+        return found, inverse_weights(found, self._rounding(k)[0])
+
+    def _rounding(self, k: int) -> tuple[Fraction, Fraction]:
+        """The relative and absolute error of a mean of k terms. Even exact code may round it."""
+        roundoff, smallest = max(PRECISIONS[self._rules.precision], PRECISIONS["float64"])
+        return (2 * k + 3) * roundoff, k * smallest
+
+    def _check_order(self, found: dict[int, Distance], chosen: list[int]) -> Verdict:
         far = chosen[0]  # The farthest so far: steps that are each a tie can add up to a fault.
         for i in chosen:
-            verdict = self._compare(keys, i, far, "order", "is out of order: it comes after")
+            verdict = self._compare(found, i, far, "order", "is out of order: it comes after")
             if not verdict:
                 return verdict
-            far = max(far, i, key=keys.__getitem__)
+            far = i if found[i].low > found[far].low else far
         return VALID
 
     def _compare(
-        self, keys: dict[int, Fraction], near: int, far: int, fault: str, relation: str
+        self, found: dict[int, Distance], near: int, far: int, fault: str, relation: str
     ) -> Verdict:
         """A fault if row `near` is nearer than row `far` and not tied with it."""
-        if not self._tolerance.separates(keys[near], keys[far]):
+        if found[near].high >= found[far].low:
             return VALID
-        small, large = format_distances(self._metric, keys[near], keys[far])
-        reason = f"row {near}, at {small}, {relation} row {far}, at {large}"
+        small, large = self._metric.texts(found[near].key, found[far].key)
+        reason = f"{self._name(near)}, at {small}, {relation} {self._name(far)}, at {large}"
         return Verdict(reason, fault)
 
-    def _check_distances(
-        self, keys: dict[int, Fraction], chosen: list[int], distances: list[Any]
-    ) -> Verdict:
-        if len(distances) != len(chosen):
-            return Verdict(f"there are {len(distances)} distances for {len(chosen)} rows", "count")
-        for i, reported in zip(chosen, distances):
-            if not self._allows_distance(keys[i], reported):
-                (true,) = format_distances(self._metric, keys[i])
-                if is_index(reported):  # Rounded to a float, the truth might look the same.
-                    true = f"{distance_of(self._metric, keys[i]):g}"
-                reason = f"row {i} is at {true}, but its distance is given as {reported!r:.60}"
-                return Verdict(reason, "distance")
-        return VALID
-
-    def _allows_distance(self, key: Fraction, reported: Any) -> bool:
-        """True if `reported` is a number that rounding could give for this key."""
-        tolerance = self._tolerance
-        has_root = self._metric in ("euclidean", "cosine")
-        if self._precision == "exact" and (has_root or isinstance(reported, (float, Decimal))):
-            # Even exact code has to round a root, or a distance that it gives in these types.
-            tolerance = Tolerance(self._metric, "float64", 1)
+    def _check_distance(self, i: int, true: Distance, reported: Any) -> Verdict:
+        """A fault unless `reported` is a number that rounding could give for this distance."""
+        error, hint = true.error, ""
+        if self._rules.precision == "exact" and (
+            self._metric.root or isinstance(reported, (float, Decimal))
+        ):  # Even exact code has to round a root, or a distance that it gives in these types.
+            error += true.terms * self._rounding(1)[0]
         try:
-            return tolerance.allows(key, Fraction(exact_number(reported)))
+            given = self._metric.sign * Fraction(exact_number(reported))
         except (TypeError, ValueError):
-            return False
+            pass
+        else:
+            if abs(given - true.value) <= error:
+                return VALID
+            if abs(given - true.value**2) < given / 100_000 < abs(given - true.value) / 100:
+                hint = ', which is its square; take the root, or use metric="sqeuclidean"'
+        # Rounded to a float, the truth might look the same as an integer that is wrong.
+        is_whole = is_index(reported) and true.value.denominator == 1
+        text = self._metric.sign * true.value if is_whole else self._metric.texts(true.key)[0]
+        reason = f"{self._name(i)} is at {text}, but its distance is given as {reported!r:.60}"
+        return Verdict(reason + hint * (self._rules.metric == "euclidean"), "distance")
 
 
-VALID = Verdict()
-
-
-def check_indices(indices: list[Any], k: int, count: int) -> Verdict:
-    """Valid if these are k different row indices, each below `count`."""
-    seen = set()
-    for i in indices:
-        if not is_index(i):
-            return Verdict(f"{i!r:.40} is not an integer; give one query's row indices", "type")
-        if not 0 <= i < count:
-            return Verdict(f"row {i} is out of range: the rows are 0 to {count - 1}", "range")
-        if i in seen:
-            return Verdict(f"row {i} is repeated", "repeat")
-        seen.add(i)
-    if len(indices) != k:
-        return Verdict(f"the answer has {len(indices)} rows, but k is {k}", "count")
-    return VALID
+def first_fault(verdicts: Iterable[Verdict]) -> Verdict:
+    return next((verdict for verdict in verdicts if not verdict), VALID)
 
 
 def is_index(value: Any) -> bool:

@@ -1,117 +1,196 @@
-"""Rows in exact order of distance, and every way to choose k of them when some are tied."""
+"""Distances as intervals, and every way to choose k rows and vote when some of them overlap."""
 
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from heapq import nsmallest
-from itertools import repeat
-from operator import sub
-from typing import Any
+from itertools import accumulate, chain, repeat
+from typing import Any, NamedTuple
 
-from .exact import Integers, Row, Tolerance, as_integers, key_of
+from .exact import METRICS, PRECISIONS, Integers, Row, Rules, aligned, as_integers
 
-APPROXIMATE_DISTANCE: dict[str, Callable[[Any, Any], float]] = {
-    "euclidean": math.dist,
-    "manhattan": lambda a, b: sum(map(abs, map(sub, a, b))),
-    "chebyshev": lambda a, b: max(map(abs, map(sub, a, b))),
-    "cosine": math.dist,  # Between unit rows, this is the chord: sqrt(2 * distance).
-}
+Interval = tuple[Any, Any]  # (least, most)
+
+TINY = Fraction(1, 10**9)
+MAX_STEPS = 500_000  # of the search for tied rows that give a mean
+
+
+class Distance(NamedTuple):
+    """A row's exact distance, and how far the code under test may be off."""
+
+    key: Fraction
+    value: Fraction
+    terms: Fraction  # What rounding errors are relative to.
+    error: Fraction
+    low: Fraction  # The keys of value - error and value + error.
+    high: Fraction
 
 
 class Ranking:
-    """Shortlists rows by a scan in floats, so that few need exact arithmetic.
+    """Measures rows exactly, after a scan in floats has ruled out most of them."""
 
-    A row is left out only if its approximate distance exceeds the k-th by both margins. It is then
-    farther than k rows, and tied with none of them. With d columns:
+    def __init__(self, rows: list[Row], rules: Rules) -> None:
+        self.rows, self.metric, width = rows, METRICS[rules.metric], len(rows[0])
+        self._relative, self._tolerance = rules.relative_error(width), rules.tolerance
+        self._underflow = self.metric.underflow(width * PRECISIONS[rules.precision][1])
+        self._integers: dict[Row, Integers] = {}
+        self._points = list(map(self._point, rows))
+        self._can_scan = all(self._points)
+        if self._tolerance and not self._can_scan:
+            raise ValueError("a tolerance needs rows that float64 holds well; rescale the data")
+        needs_size = self._can_scan and (self._tolerance or self.metric.terms)
+        self._longest = max(map(self.metric.length, rows)) if needs_size else 0
+        self._slack = float(3 * (self._relative + (width + 4) * 2.0**-50) / (1 - self._relative))
 
-    - Tied distances differ by a factor of at most (1 + relative) / (1 - relative).
-    - An approximate distance is off by a factor of under 1 + (d + 4) * 2**-52. The margin has four
-      of these: one for each of the two rows, and two for its own rounding. 1e-300 covers underflow.
-    - Tied cosine distances differ by about 2 * absolute more, so their chords by under
-      3 * sqrt(absolute). Making rows unit length moves a chord by under (d + 4) * 2**-50.
-    """
+    def measure(self, query: Row, indices: Iterable[int]) -> dict[int, Distance]:
+        """The distance of each of these rows, by row index."""
+        if self._tolerance and not self._point(query):
+            raise ValueError("a tolerance needs a query that float64 holds well; rescale the data")
+        extra = Fraction(self._tolerance * self._size(query) if self._tolerance else 0)
+        origin, rows = as_integers(query), {i: self.rows[i] for i in indices}
+        distances = {row: self._distance(origin, row, extra) for row in set(rows.values())}
+        return {i: distances[row] for i, row in rows.items()}
 
-    def __init__(self, rows: list[Row], tolerance: Tolerance) -> None:
-        self.rows, self.metric = rows, tolerance.metric
-        self._integers: dict[int, Integers] = {}
-        points = list(map(self._point, rows))
-        self._points = points if all(points) else None
-        error = (len(rows[0]) + 4) * 2.0**-50
-        tie = float((1 + tolerance.relative) / (1 - tolerance.relative))
-        chord_margin = 3 * math.sqrt(tolerance.absolute) + 4 * error
-        self._relative_margin = tie * (1 + error)
-        self._absolute_margin = chord_margin if self.metric == "cosine" else 1e-300
+    def shortlist(
+        self, query: Row, pool: Sequence[int], k: int, radius: float = 0, tolerant: bool = True
+    ) -> tuple[list[int], bool]:
+        """The rows of the pool that may be among its k nearest, or at k = 0 within the radius;
+        and whether the scan alone proves that these are just the k nearest, in order.
 
-    def keys(self, query: Row, indices: list[int]) -> dict[int, Fraction]:
-        """The exact key of each of these rows, by row index."""
-        origin, known = as_integers(query), self._integers
-        for i in indices:
-            if i not in known:
-                known[i] = as_integers(self.rows[i])
-        return {i: key_of(self.metric, origin, known[i]) for i in indices}
+        A row is ruled out only if its scan exceeds the k-th by a margin. That covers the error of
+        both rows in the code under test, and in the scan, where it is under (d + 4) * 2**-50 of
+        the terms. Terms that cancel are at most the distance plus twice the size of the data.
+        1e-300 covers the scan's underflow. A tolerance is the same for all rows, so it can be left
+        out where only the nearest of the rows that an answer omits is wanted.
+        """
+        point, metric = self._point(query), self.metric
+        if not (self._can_scan and point and pool):
+            return list(pool), False
+        whole = len(pool) == len(self.rows)
+        points = self._points if whole else [self._points[i] for i in pool]
+        scans = list(map(metric.scan, repeat(point), points))
+        share = 3 * (self._tolerance or 0) * tolerant + (2 * self._slack if metric.terms else 0)
+        margin = share * self._size(query) + 3 * float(self._underflow) + 1e-300
 
-    def shortlist(self, query: Row, k: int) -> tuple[list[int], bool]:
-        """The k nearest rows, all that are tied with them and perhaps more; and whether the margin
-        alone proves that these are just the k nearest, in order."""
-        point = self._point(query)
-        if not (self._points and point):
-            return list(range(len(self.rows))), False
-        distances = list(map(APPROXIMATE_DISTANCE[self.metric], repeat(point), self._points))
-        nearest = nsmallest(k, distances)
-        limits = [x * self._relative_margin + self._absolute_margin for x in nearest]
-        found = [i for i, distance in enumerate(distances) if distance <= limits[-1]]
-        is_proven = len(found) == k and all(x > limit for x, limit in zip(nearest[1:], limits))
-        return sorted(found, key=distances.__getitem__), is_proven
+        def limit(distance: float) -> float:
+            most = distance + abs(distance) * self._slack + margin
+            return most if metric.power == 1 else math.sqrt(max(most, 0))
 
-    def ranked(self, query: Row, k: int) -> list[tuple[Fraction, int]]:
-        """The shortlist as (key, row index), nearest first."""
-        shortlist, _ = self.shortlist(query, k)
-        return sorted((key, i) for i, key in self.keys(query, shortlist).items())
+        nearest = nsmallest(k, scans)
+        limits = [limit(x**metric.power) for x in nearest] or [limit(radius)]
+        last = limits[-1]
+        found = sorted([j for j, x in enumerate(scans) if x <= last], key=scans.__getitem__)
+        is_proven = len(found) == k and all(x > most for x, most in zip(nearest[1:], limits))
+        return [pool[j] for j in found], is_proven
 
-    def _point(self, row: Any) -> tuple[float, ...] | None:
+    def _distance(self, origin: Integers, row: Row, extra: Fraction) -> Distance:
+        if row not in self._integers:
+            self._integers[row] = as_integers(row)
+        metric, pair = self.metric, aligned(origin, self._integers[row])
+        key = metric.key(*pair)
+        value = metric.distance(key)
+        terms = metric.terms(value, *pair) if metric.terms else value
+        error = self._relative * terms + extra
+        if 0 < terms < TINY:  # In larger terms, what underflows is far below one rounding.
+            error += self._underflow
+        bounds = map(metric.key_at, (value - error, value + error)) if error else (key, key)
+        return Distance(key, value, terms, error, *bounds)
+
+    def _size(self, query: Row) -> float:
+        return self.metric.size(self._longest, self.metric.length(query))
+
+    def _point(self, row: Any) -> Row | None:
         """The row as the scan sees it; None where floats would round it, overflow or underflow."""
         length = math.hypot(*row) if set(map(type, row)) == {float} else math.inf
-        if self.metric == "cosine":
-            return tuple(x / length for x in row) if 1e-150 < length < 1e150 else None
-        return tuple(row) if length < 1e150 else None
+        if self.metric.sees != "direction":
+            return row if length < 1e150 else None
+        scale = math.sqrt(0.5) / length if 1e-150 < length < 1e150 else 0
+        return tuple(map(scale.__mul__, row)) if scale else None
 
 
-def choices(
-    ranked: list[tuple[Fraction, int]], k: int, tolerance: Tolerance
-) -> Iterator[tuple[list[int], list[int]]]:
+def choices(distances: dict[int, Distance], k: int) -> Iterator[tuple[list[int], list[int]]]:
     """Yield (certain, optional) rows. Filling up the first from the second gives each valid set.
 
-    Being tied is not transitive, so there may be several. A valid set holds all rows before the
-    first that it omits, and beyond that only rows which are tied with the omitted one.
+    Being tied is not transitive, so there may be several. With the rows in order of their upper
+    bounds, a valid set holds all before the first that it omits, and beyond that only rows which
+    may be as near as the omitted one.
     """
-    indices = [i for _, i in ranked]
-    lows, highs = zip(*(tolerance.bounds(key) for key, _ in ranked))
-    covered = k - 1
+    order = sorted(distances, key=lambda i: (distances[i].high, i))
+    by_low, end = sorted(distance.low for distance in distances.values()), k - 1
     for first_omitted in range(k):
-        end = bisect_right(lows, highs[first_omitted])
-        if end > covered:  # With the same end, more certain rows would give no new set.
-            covered = end
-            yield indices[:first_omitted], indices[first_omitted:end]
+        reach = distances[order[first_omitted]].high
+        if end < len(order) and by_low[end] <= reach:  # Or more certain rows give no new set.
+            optional = [i for i in order[first_omitted:] if distances[i].low <= reach]
+            end = first_omitted + len(optional)
+            yield order[:first_omitted], optional
 
 
-def possible_winners(certain: list[Any], optional: list[Any], k: int) -> set[Any]:
-    """The labels that can have most votes, alone or tied, among k of these labels."""
-    fixed, available = Counter(certain), Counter(certain + optional)
-    # The fewest votes that the strongest label can be held to while k rows are still chosen.
-    needed = max(fixed.values(), default=1)
-    while sum(min(count, needed) for count in available.values()) < k:
-        needed += 1
-    free = k - len(certain)
+def inverse_weights(distances: dict[int, Distance], roundoff: Fraction) -> dict[int, Interval]:
+    """The least and the most that each row can weigh. Rows at zero share the whole vote."""
+    spans = {i: (d.value - d.error, d.value + d.error) for i, d in distances.items()}
+    if any(far == 0 for _, far in spans.values()):
+        return {i: (int(far == 0), int(near <= 0)) for i, (near, far) in spans.items()}
+    endless = 2**200 / min(x for x in chain(*spans.values()) if x > 0)  # It may come out as zero.
     return {
-        label for label, count in available.items() if min(count, fixed[label] + free) >= needed
+        i: ((1 - roundoff) / far, (1 + roundoff) / near if near > 0 else endless)
+        for i, (near, far) in spans.items()
     }
 
 
-def most_shared(certain: list[int], optional: list[int], k: int, answer: set[int]) -> int:
-    """The most rows that `answer` shares with one of these sets of k."""
-    free = k - len(certain)
-    return len(answer.intersection(certain)) + min(free, len(answer.intersection(optional)))
+def possible_winners(
+    certain: list[tuple[Any, Interval]], optional: list[tuple[Any, Interval]], k: int
+) -> Iterator[Any]:
+    """Yield the labels that can weigh most, alone or tied, among k of these (label, weight) votes.
+
+    A label's best chance is to take all the places that it can, at its most weight, and to spread
+    the rest over the others' lightest rows.
+    """
+    least: dict[Any, Any] = defaultdict(int)
+    most: dict[Any, Any] = defaultdict(int)
+    spare: dict[Any, list[Interval]] = defaultdict(list)
+    for label, (low, high) in certain:
+        least[label] += low
+        most[label] += high
+    for label, weight in optional:
+        spare[label].append(weight)
+    free, floor = k - len(certain), max(least.values(), default=0)
+    for label in {*most, *spare}:
+        own = sorted((high for _, high in spare.get(label, ())), reverse=True)[:free]
+        total, left = most[label] + sum(own), free - len(own)
+        for other, weights in spare.items():
+            if left <= 0:
+                break
+            if other != label:
+                sums = accumulate(sorted(low for low, _ in weights))
+                left -= sum(least[other] + x <= total for x in sums)
+        if left <= 0 and total >= floor:
+            yield label
+
+
+def can_balance(certain: list[Interval], optional: list[Interval], k: int) -> bool:
+    """True if some k of these terms, with all the certain ones, can add up to zero."""
+    whole = as_integers(list(chain(*certain, *optional)))[0]
+    terms, free = list(zip(whole[::2], whole[1::2])), k - len(certain)
+    if sum(whole[: 2 * k : 2]) <= 0 <= sum(whole[1 : 2 * k : 2]):  # The commonest tie rule.
+        return True
+    fixed, terms = terms[: len(certain)], sorted(terms[len(certain) :])
+    lows = [0, *accumulate(low for low, _ in terms)]
+    highs = [0, *accumulate(sorted((high for _, high in terms), reverse=True))]
+    stack, seen = [(0, free, sum(x for x, _ in fixed), sum(x for _, x in fixed))], set()
+    while stack:  # Take or leave each term in turn, for as long as zero is within reach.
+        state = i, left, low, high = stack.pop()
+        if state in seen or i + left > len(terms):
+            continue
+        seen.add(state)
+        if len(seen) > MAX_STEPS:
+            ways = f"{free} of {len(terms)} tied rows"
+            raise ValueError(f"there are too many ways to choose {ways}; check the rows instead")
+        if low + lows[i + left] - lows[i] <= 0 <= high + highs[left]:
+            if not left:
+                return True
+            stack += [(i + 1, left, low, high)]
+            stack += [(i + 1, left - 1, low + terms[i][0], high + terms[i][1])]
+    return False

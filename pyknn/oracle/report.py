@@ -1,77 +1,98 @@
-"""The audit: run the battery, shrink what fails, and say it in a form that pastes into a test."""
+"""The audits: run the battery, and say what fails in a form that pastes into a test."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from itertools import groupby
-from os.path import basename
-from traceback import walk_tb
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..text import printable
-from .battery import STAGES, Battery, Case, Matrix
-from .judge import VALID, Verdict, as_list
+from .battery import CLASSIFIER_STAGES, STAGES, Battery, Case, Matrix
+from .exact import Rules
+from .mistakes import find_mistake
+from .trial import FEW, Outcome, Shrinker, Trial, attempt
 
-Search = Callable[[Any, Any, int], Any]  # (data, queries, k) -> a list of indices for each query
-Edit = Callable[[list[Any], int, int], list[Any]]  # What to put in place of items[start:end].
-
-BUDGET = 1_500_000  # Values handed to the function. Counting them, not seconds, is repeatable.
-MAX_MISSES = 12  # Spans of one size that may be tried in vain.
-FEW = 5  # Up to so many rows, columns or queries are short enough to print in full.
+MAX_LITERAL = 3000  # characters
 
 
 @dataclass(frozen=True)
 class Failure:
-    """search(data, queries, k) returned `answers`, which is wrong for `reason`."""
+    """On these arguments the function returned `answers`, which is wrong for `reason`."""
 
     data: Matrix
     queries: Matrix
     k: int
-    answers: Matrix
+    answers: list[Any]
     reason: str
     cause: str = ""  # Empty unless the cause has been shown.
+    step: str = ""  # The book's variable that the cause gets wrong.
+    labels: list[Any] | None = None  # None for a search.
 
     def __str__(self) -> str:
         lines = [
-            f"data = {literal(self.data)}",
-            f"queries = {literal(self.queries)}",
+            f"data = {brief(self.data)}",
+            self.labels and f"labels = {brief(self.labels)}",
+            f"queries = {brief(self.queries)}",
             f"k = {self.k}",
-            *([f"# It returned {literal(self.answers):.200}"] if self.answers else []),
+            self.answers and f"# It returned {literal(self.answers):.200}",
             f"# Wrong: {self.reason}",
+            self.cause and f"# Cause: {self.cause}. See {self.step} in pyknn.explain.",
         ]
-        return "\n".join(map(printable, lines))
+        return "\n".join(map(printable, filter(None, lines)))
+
+    def call(self) -> str:
+        """The failing call, as source."""
+        data, queries = brief(self.data), brief(self.queries)
+        if self.labels is None:
+            return f"search({data}, {queries}, {self.k})"
+        rest = f"{data}, {brief(self.labels)}, {self.k}"
+        if len(self.queries) > 1:
+            return f"[classify0(inX, {rest}) for inX in {queries}]"
+        return f"classify0({brief(self.queries[0])}, {rest})"
 
 
 @dataclass(frozen=True)
 class Report:
-    """Truthy when there are no failures. `cases` is how many were run."""
+    """Truthy when there are no failures. `cases` is how many were run, and `covered` says what."""
 
     cases: int
     failures: list[Failure]
+    covered: str = ""
 
     def __bool__(self) -> bool:
         return not self.failures
 
     def __str__(self) -> str:
         if self:
-            return f"The audit passed all {self.cases} cases."
+            return f"The audit passed all {self.cases} cases.\n{self.covered}"
         return "\n\n".join(["# The audit failed.", *map(str, self.failures)])
 
     def __repr__(self) -> str:
         """One line, since that is what pytest shows of a failed `assert audit(...)`."""
         if self:
-            return f"<{self}>"
+            return f"<{' '.join(str(self).splitlines())}>"
         first = self.failures[0]
-        call = f"search({literal(first.data)}, {literal(first.queries)}, {first.k})"
-        return printable(f"<{call}: {first.reason}>")
+        return printable(
+            f"<{first.call()}: {'; '.join(filter(None, [first.reason, first.cause]))}>"
+        )
 
 
 def audit(
-    search: Search, *, metric: str = "euclidean", precision: str = "float64", ordered: bool = True
+    search: Callable[[Any, Any, int], Any],
+    *,
+    metric: str = "euclidean",
+    precision: str = "float64",
+    ordered: bool = True,
+    max_rows: int | None = None,
+    max_columns: int | None = None,
+    tolerance: float | None = None,
 ) -> Report:
     """Test search(data, queries, k), which returns a list of row indices for each query.
+
+    It may return their distances too, as a pair of tables. No case exceeds the two limits.
 
     >>> report = audit(lambda data, queries, k: [range(k) for _ in queries])
     >>> bool(report), len(report.failures[0].data)
@@ -79,30 +100,86 @@ def audit(
     """
     if not callable(search):
         raise TypeError("search must be a function: search(data, queries, k) -> lists of indices")
-    battery, count = Battery(metric, precision), 0
+    battery = Battery(Rules(metric, precision, tolerance), max_rows, max_columns)
+
+    def family(name: str) -> Iterable[Case]:
+        return (case._replace(ordered=ordered) for case in battery.family(name))
+
+    return run(partial(attempt, search, as_lists), family, STAGES)
+
+
+def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> Report:
+    """Test classify0(inX, dataSet, labels, k). With arrays=True, the first two are NumPy arrays.
+
+    >>> audit_classifier(lambda inX, dataSet, labels, k: labels[0]).failures[0].k
+    1
+    """
+    if not callable(classify0):
+        raise TypeError("classify0 must be a function: classify0(inX, dataSet, labels, k) -> label")
+    copy = import_module("numpy").array if arrays else as_lists
+    return run(partial(attempt, classify0, copy), Battery(Rules()).labelled, CLASSIFIER_STAGES)
+
+
+def as_lists(rows: Matrix) -> Matrix:
+    return list(map(list, rows))
+
+
+def run(trial: Trial, family: Callable[[str], Iterable[Case]], stages: Iterable[Any]) -> Report:
+    """Run the stages until one fails, and keep one counterexample for each kind of fault."""
+    sizes = []
     by_fault: dict[str, Outcome] = {}
-    for stage in STAGES:
-        for family in stage:
-            for case in battery.family(family):
-                count += 1
-                outcome = attempt(search, case._replace(ordered=ordered))
+    for stage in stages:
+        for name in stage:
+            for case in family(name):
+                outcome = trial(case)
+                sizes.append((len(case.data), len(case.data[0]), case.k, len(case.queries)))
                 if not outcome.verdict:
-                    # A row left out and a row out of order both show two rows wrongly ranked.
-                    fault = outcome.verdict.fault
-                    by_fault.setdefault("order" if fault == "omitted" else fault, outcome)
+                    by_fault.setdefault(outcome.kind, outcome)
                     break  # The family's other cases would mostly repeat it.
         if by_fault:
             break
-    return Report(count, [counterexample(search, first) for first in by_fault.values()])
+    shrunk = [Shrinker(trial, first).run() for first in by_fault.values()]
+    failures = [counterexample(trial, last, family("samples")) for last in shrunk]
+    return Report(len(sizes), failures, "" if failures else coverage(outcome, sizes))
 
 
-def counterexample(search: Search, first: Outcome) -> Failure:
-    """Shrink a failed case, and describe what is left."""
-    shrunk = Shrinker(search, first).run()
-    case, reason = shrunk.case, shrunk.verdict.reason
-    if shrunk.answers and len(case.queries) > 1:
-        reason = f"query {shrunk.query}: {reason}"
-    return Failure(case.data, case.queries, case.k, shrunk.answers, reason)
+def counterexample(trial: Trial, outcome: Outcome, samples: Iterable[Case]) -> Failure:
+    case, reason = outcome.case, outcome.verdict.reason
+    if outcome.answers and len(case.queries) > 1:
+        reason = f"query {outcome.query}, in a batch of {len(case.queries):,}: {reason}"
+    mistake = find_mistake(trial, outcome, samples)
+    cause, step = (mistake.english, mistake.step) if mistake else ("", "")
+    return Failure(
+        case.data, case.queries, case.k, outcome.answers, reason, cause, step, case.labels
+    )
+
+
+def coverage(last: Outcome, sizes: list[tuple[int, int, int, int]]) -> str:
+    """What a passed audit has shown, and so what it has not."""
+    (metric, precision, tolerance), (rows, columns, k, batch) = (
+        last.case.rules,
+        map(max, zip(*sizes)),
+    )
+    long, wide, _, _ = max(sizes, key=lambda size: size[0] * size[1])
+    checked = (
+        "rows" + ", their order" * last.case.ordered + ", their distances" * last.has_distances
+    )
+    return (
+        f"Checked: {'labels' if last.case.labels else checked}; by {metric} at {precision}"
+        + f", with a tolerance of {tolerance}" * bool(tolerance)
+        + f".\nUp to {rows:,} rows, {columns:,} columns ({long:,} x {wide:,} at once)"
+        + f", {batch:,} queries a call" * (last.case.labels is None)
+        + f" and k = {k:,}."
+    )
+
+
+def brief(items: list[Any]) -> str:
+    """Source for a list; or, if that is too long to read, an expression that stands for it."""
+    text = literal(items)
+    if len(text) <= MAX_LITERAL:
+        return text
+    shape = f" x {len(items[0]):,}" if isinstance(items[0], list) else ""
+    return f"'{len(items):,}{shape} values, which are in report.failures'"
 
 
 def literal(items: Any) -> str:
@@ -121,141 +198,3 @@ def literal(items: Any) -> str:
         else:
             parts.append(f"[{', '.join(text for text, count in group for _ in range(count))}]")
     return " + ".join(parts) or "[]"
-
-
-class Outcome(NamedTuple):
-    """What came of putting one case to a search."""
-
-    case: Case
-    verdict: Verdict
-    answers: Matrix  # Empty if the function gave none.
-    query: int = 0  # The one that the verdict is about.
-
-
-def attempt(search: Search, case: Case) -> Outcome:
-    """Run the function, on copies in case it changes them, and stop at its first wrong answer."""
-    try:
-        result = search(list(map(list, case.data)), list(map(list, case.queries)), case.k)
-        result = list(result) if isinstance(result, Iterator) else result  # It runs only now.
-    except (Exception, SystemExit) as error:
-        raised = f"raised {type(error).__name__}"
-        *_, (frame, line) = walk_tb(error.__traceback__)
-        location = f"{basename(frame.f_code.co_filename)}, line {line}"
-        return Outcome(case, Verdict(f"it {raised}: {error!s:.200} ({location})", raised), [])
-    try:
-        answers = [as_list(answer, "an answer") for answer in as_list(result, "the result")]
-    except Exception as error:
-        return Outcome(case, Verdict(f"{error!s:.200}", "shape"), [])
-    if len(answers) != len(case.queries):
-        reason = f"there are {len(answers)} answers for {len(case.queries)} queries"
-        return Outcome(case, Verdict(reason, "shape"), [])
-    for i, verdict in enumerate(case.verdicts(answers)):
-        if not verdict:
-            return Outcome(case, verdict, answers, i)
-    return Outcome(case, VALID, answers)
-
-
-# Shrinking
-
-
-class Shrinker:
-    """Cuts a failing case down for as long as it fails in the same way."""
-
-    def __init__(self, search: Search, outcome: Outcome) -> None:
-        self.search = search
-        self.outcome = outcome
-        self.budget = BUDGET
-
-    def run(self) -> Outcome:
-        self.remove_parts()
-        self.make_uniform()
-        return self.outcome
-
-    def remove_parts(self) -> None:
-        """Drop queries, rows and columns, and lower k, until none of these helps."""
-        case = self.outcome.case
-        self.accept(case._replace(queries=[case.queries[self.outcome.query]]))
-        while True:
-            case = self.outcome.case
-            for axis in ("queries", "k", "data", "columns"):
-                self.sweep(axis, drop)
-            if self.outcome.case == case:
-                return
-
-    def make_uniform(self) -> None:
-        """What needs many rows, columns or queries is short to write down if most are alike."""
-        case, self.budget = self.outcome.case, BUDGET
-        self.accept(case._replace(queries=[case.queries[self.outcome.query]] * len(case.queries)))
-        for axis, edit in [
-            ("columns", zeros),
-            ("data", repeat_commonest),
-            ("data", repeat_next),
-            ("queries", repeat_commonest),
-        ]:
-            if length(case, axis) > FEW:
-                self.budget = BUDGET
-                self.sweep(axis, edit)
-
-    def sweep(self, axis: str, edit: Edit) -> None:
-        """Try the edit on halves, then quarters, and so on down to single items, last first."""
-        size = length(self.outcome.case, axis)
-        while size > 1:
-            size, misses = (size + 1) // 2, 0
-            for end in range(length(self.outcome.case, axis), 0, -size):
-                edited = apply(edit, self.outcome.case, axis, max(end - size, 0), end)
-                misses += edited != self.outcome.case and not self.accept(edited)
-                if misses > MAX_MISSES:
-                    break
-
-    def accept(self, case: Case) -> bool:
-        """Go on from this case if it has the same fault. Return whether it does."""
-        if self.budget < 0 or not is_valid_input(case):
-            return False
-        self.budget -= (len(case.data) + len(case.queries) + 10 * case.k) * (len(case.data[0]) + 4)
-        outcome = attempt(self.search, case)
-        if outcome.verdict.fault == self.outcome.verdict.fault:
-            self.outcome = outcome
-        return self.outcome is outcome
-
-
-def is_valid_input(case: Case) -> bool:
-    """False if an edit has left nothing to search, or a row with no angle."""
-    has_content = any if case.metric == "cosine" else len
-    return bool(case.k > 0 and case.queries and all(map(has_content, case.data + case.queries)))
-
-
-def length(case: Case, axis: str) -> int:
-    sizes = {"data": len(case.data), "queries": len(case.queries), "columns": len(case.data[0])}
-    return case.k if axis == "k" else sizes[axis]
-
-
-def apply(edit: Edit, case: Case, axis: str, start: int, end: int) -> Case:
-    """The case with one span of its "data", "queries" or "columns" edited, or "k" lowered by it."""
-
-    def change(items: list[Any]) -> list[Any]:
-        return items[:start] + edit(items, start, end) + items[end:]
-
-    if axis == "k":
-        return case._replace(k=case.k - (end - start))
-    if axis == "queries":
-        return case._replace(queries=change(case.queries))
-    if axis == "data":
-        data = change(case.data)
-        return case._replace(data=data, k=min(case.k, len(data)))
-    return case._replace(data=list(map(change, case.data)), queries=list(map(change, case.queries)))
-
-
-def drop(items: list[Any], start: int, end: int) -> list[Any]:
-    return []
-
-
-def zeros(row: list[Any], start: int, end: int) -> list[Any]:
-    return [type(row[0])(0)] * (end - start)
-
-
-def repeat_commonest(rows: Matrix, start: int, end: int) -> Matrix:
-    return [list(Counter(map(tuple, rows)).most_common(1)[0][0])] * (end - start)
-
-
-def repeat_next(rows: Matrix, start: int, end: int) -> Matrix:
-    return [rows[min(end, len(rows) - 1)]] * (end - start)
