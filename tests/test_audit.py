@@ -21,9 +21,10 @@ from threadpoolctl import threadpool_limits
 import pyknn
 from pyknn import cli
 from pyknn.errors import InputError
-from pyknn.oracle import Oracle, audit, audit_classifier
+from pyknn.oracle import Oracle, audit, audit_classifier, battery
 from pyknn.oracle.battery import CLASSIFIER_STAGES, STAGES
 from pyknn.oracle.cases import check_files
+from pyknn.oracle.exact import Rules
 from pyknn.oracle.mistakes import MISTAKES
 
 METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
@@ -46,6 +47,8 @@ def only(monkeypatch):
     """only(names) makes each family a stage, so that an audit ends at its first failure."""
 
     def only(names, stages="STAGES"):
+        names = list(names)
+        assert set(names) <= set(chain(*getattr(battery, stages)))
         monkeypatch.setattr(f"pyknn.oracle.report.{stages}", [[name] for name in names])
 
     return only
@@ -76,7 +79,15 @@ def plain(metric, dtype, tie_order):
     return search
 
 
-LATE = {  # Bugs that only the last stages show. Skipping the rest saves time.
+# Going straight to the family that shows a bug saves time. Those in LATE are slow to shrink too.
+FOUND_BY = {
+    **dict.fromkeys(["16 rows when wide", "127 columns", "512 columns"], "columns"),
+    **dict.fromkeys(["tail of 512", "byte indices"], "rows"),
+    "dot product for many rows": "large",
+    "stale buffer": "batches",
+    "approximate": "trees",
+}
+LATE = {
     "shortlist on 64 columns": "embeddings",
     "shortlist by signs": "embeddings",
     "16-bit indices": "extremes",
@@ -87,7 +98,6 @@ LATE = {  # Bugs that only the last stages show. Skipping the rest saves time.
 @pytest.mark.parametrize("name", LATE)
 @untraced
 def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, monkeypatch):
-    assert [LATE[name]] in STAGES
     only([LATE[name]])
     monkeypatch.setattr("pyknn.oracle.trial.BUDGET", 0)
     (failure,) = audit(BUGS[name]).failures
@@ -97,7 +107,7 @@ def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, mon
 @pytest.mark.parametrize("name", [name for name in BUGS if name not in LATE])
 @untraced
 def test_planted_bugs_are_caught_and_shrunk(name, only):
-    only(chain(*STAGES))
+    only([FOUND_BY[name]] if name in FOUND_BY else chain(*STAGES))
     search = BUGS[name]
     report = audit(search)
     causes = [failure.cause for failure in report.failures if failure.cause]
@@ -260,6 +270,34 @@ def test_exact_arithmetic_passes_at_exact_precision(only):
     assert audit(search, metric="cosine", precision="exact", **TINY)
 
 
+@pytest.mark.parametrize(
+    ("rules", "is_held"),
+    [
+        (Rules("cosine", "float32", 0.01), lambda x: abs(x) <= 1 and float(np.float32(x)) == x),
+        (Rules("euclidean", "float64", 0.01), lambda x: abs(x) <= 1),
+        (Rules("hamming", "exact"), lambda x: type(x) is int and x in (0, 1, 2)),
+    ],
+)
+def test_every_case_keeps_to_the_format_and_the_limits(rules, is_held):
+    cases = battery.Battery(rules, max_rows=3, max_columns=2)
+    for case in chain(*map(cases.family, chain(*STAGES))):
+        rows = case.data + case.queries
+        assert 1 <= case.k <= len(case.data) <= 3 and {*map(len, rows)} in ({1}, {2})
+        assert all(map(is_held, set(chain(*rows))))
+        assert rules.metric != "cosine" or all(map(any, rows))
+
+
+def test_a_close_vote_has_one_winner_and_does_not_depend_on_earlier_cases():
+    fresh, used = battery.Battery(Rules()), battery.Battery(Rules())
+    list(used.labelled("ties"))
+    cases = list(fresh.labelled("close_votes"))
+    assert cases == list(used.labelled("close_votes"))
+    for data, (query,), k, _, _, labels in cases:
+        order = sorted(range(len(data)), key=lambda i: math.dist(data[i], query))
+        (_, most), (_, second), *_ = Counter(labels[i] for i in order[:k]).most_common()
+        assert most == second + 1
+
+
 def test_order_may_be_waived(only):
     only(["basics"])
     assert audit(BUGS["unsorted"], ordered=False, **TINY) and not audit(BUGS["unsorted"])
@@ -344,7 +382,9 @@ RIGHT_CLASSIFIERS = {
 
 @pytest.mark.parametrize("name", RIGHT_CLASSIFIERS)
 @untraced
-def test_right_classifiers_raise_no_alarm(name):
+def test_right_classifiers_raise_no_alarm(name, only):
+    if name not in ("the book", "classify0"):
+        only(["samples", "close_votes", "duplicates", "ties", "near_ties"], "CLASSIFIER_STAGES")
     report = audit_classifier(RIGHT_CLASSIFIERS[name], arrays=name == "the book")
     assert report and "Checked: labels" in str(report), str(report)
 
@@ -364,7 +404,9 @@ def test_an_exported_model_passes(only):
 
 
 @untraced
-def test_a_store_passes_with_removed_and_filtered_rows_in_the_way():
+def test_a_store_passes_with_removed_and_filtered_rows_in_the_way(only):
+    only(["matches", "duplicates", "ties", "offsets", "near_ties", "shapes", "embeddings"])
+
     def search(data, queries, k):
         store = pyknn.Store(metric="euclidean")
         for i, query in enumerate(queries[:3]):

@@ -60,6 +60,11 @@ def judge(tmp_path, monkeypatch):
             "fail: it changes its arguments",
             "classify0(",
         ),
+        (
+            BOOK.replace(", k)", ", k, count={})").replace("count = {}", ""),
+            "fail: the answer dep",
+            "It",
+        ),
         (BOOK.replace("items", "iteritems"), "error: it is Python 2", "line 13"),
         (BOOK + "print 'done'", "error: it is Python 2", "line 15"),
         (BOOK + "def", "error: it is not valid Python", "line 15"),
@@ -78,6 +83,10 @@ def test_each_kind_of_file_gets_a_clear_verdict(judge, source, start, detail):
 def test_a_file_that_needs_numpy_where_there_is_none(judge, monkeypatch):
     monkeypatch.setitem(sys.modules, "numpy", None)
     assert judge(BOOK).startswith("error: classify0 needs a line that failed\nSkipped line 2: Mod")
+
+
+def test_a_file_that_is_not_there(tmp_path):
+    assert grade.judge(tmp_path / "kNN.py", "zh")["summary"].startswith("无法评测：无法读取文件")
 
 
 def test_chinese(judge):

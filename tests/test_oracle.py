@@ -421,6 +421,8 @@ def test_a_tolerance_is_a_share_of_the_size_of_the_data():
 def test_columns_are_matched_by_name_and_the_data_is_copied():
     oracle = Oracle(pd.DataFrame({"w": [1, 50], "h": [50, 1]}), pd.Series(["tall", "wide"], [1, 0]))
     assert oracle.admissible_labels({"h": 49, "w": 2}, 1) == {"tall"}
+    with pytest.raises(ValueError, match="the query: the columns differ"):
+        oracle.nearest({"h": 49, "x": 2}, 1)
     assert oracle.recall(pd.DataFrame({"h": [49], "w": [2]}), 1, [[0]]) == 1
     assert oracle.recall([[2, 49], [49, 2]], 1, pd.DataFrame([[0], [1]])) == 1
     rows = [[0], [5]]

@@ -18,7 +18,10 @@ from types import ModuleType
 from typing import Any
 
 from ..oracle import Failure, Oracle, audit_classifier
+from ..oracle.battery import Case
+from ..oracle.exact import Rules
 from ..oracle.mistakes import MISTAKES
+from ..oracle.trial import attempt
 from ..text import printable
 
 Result = dict[str, Any]
@@ -35,6 +38,10 @@ WORDS = {
     "label": ("it returns a wrong label", "返回的类别不对"),
     "raised": ("it raises an exception", "运行时抛出了异常"),
     "changed": ("it changes its arguments", "修改了传入的参数"),
+    "state": (
+        "the answer depends on earlier calls; as the first call, this one is right",
+        "结果受到了之前调用的影响；下面的调用单独运行时是正确的",
+    ),
     "returned": ("It returned {}, but the label must be {}.", "返回了 {}，正确的类别应当是 {}。"),
     "or": (" or ", " 或 "),
     "step": ("See {} in `pyknn explain`.", "请对照 `pyknn explain --lang zh` 中的 {}。"),
@@ -132,7 +139,12 @@ def judge(path: Path, lang: str) -> Result:
     lacks_numpy = imports_numpy(tree) and not arrays  # Then it was not given what it expects.
     if lacks_numpy or (skipped and raised(failure).startswith("NameError")):
         return result("error", lang, words("needs", lang), [*notes, raised(failure)])
-    return explained(failure, lang, notes)
+    kind = "label" if failure.answers else "raised" if raised(failure) else "changed"
+    if kind == "label" and not failure.cause:  # An example that the student cannot repeat misleads.
+        case = Case(failure.data, failure.queries, failure.k, Rules(), labels=failure.labels)
+        afresh = run_statements(tree, path)[0].get("classify0", names["classify0"])
+        kind = "state" if attempt(afresh, arrays, case).verdict else kind
+    return explained(failure, kind, lang, notes)
 
 
 def run_statements(tree: ast.Module, path: Path) -> tuple[dict[str, Any], list[tuple[int, str]]]:
@@ -160,9 +172,8 @@ def imports_numpy(tree: ast.Module) -> bool:
     return any(re.search(r"\bnumpy\b", ast.unparse(node)) for node in imports)
 
 
-def explained(failure: Failure, lang: str, notes: list[str]) -> Result:
+def explained(failure: Failure, kind: str, lang: str, notes: list[str]) -> Result:
     """The result for a classify0 that ran and is wrong."""
-    kind = "label" if failure.answers else "raised" if raised(failure) else "changed"
     details = [failure.call(), raised(failure)]
     if failure.answers:
         labels = Oracle(failure.data, failure.labels).admissible_labels(

@@ -276,6 +276,7 @@ class Battery:
             edges = sorted({0, width // 2, width - 2, width - 1})
             twins = [[*data[0][:j], data[0][j] + 20, *data[0][j + 1 :]] for j in edges]
             yield self.shuffled(data + twins), [data[0], *twins, *self.grid(1, width, -9, 9)], 3
+        yield self.grid(400, 140, 0, 16), self.grid(4, 140, 0, 16), 3  # Like small pictures.
 
     def rows(self) -> Problems:
         """Queries beside the rows at the edges of blocks, and at zero, where padding would be."""

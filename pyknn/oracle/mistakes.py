@@ -78,7 +78,7 @@ MISTAKES = [
     Mistake(
         "sqDiffMat",
         "the differences are added up before they are squared",
-        "差值先求和再平方了，应当先平方再求和",
+        "对差值先求和、后平方，应当先平方、后求和",
         lambda query, rows: list(map(abs, row_sums(gaps(query, rows)))),
     ),
     *(
@@ -99,7 +99,7 @@ MISTAKES = [
     Mistake(
         "sortedDistIndicies",
         "the rows are taken farthest first",
-        "按距离从远到近取了，应当从近到远",
+        "近邻是从远到近选的，应当从近到远",
         choose=lambda order, k: order[::-1][:k],
     ),
     Mistake(
@@ -161,7 +161,7 @@ MISTAKES = [
         Mistake(
             "sortedClassCount",
             "the votes are sorted by label, as by itemgetter(0), not by count, as by itemgetter(1)",
-            "是按标签排序的（相当于 itemgetter(0)），应当按票数排序（itemgetter(1)）",
+            "投票结果按类别标签排了序（相当于 itemgetter(0)），应当按票数排序（itemgetter(1)）",
             score=score,
         )
         for score in (lambda labels: {max(labels): 1}, lambda labels: {min(labels): 1})

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from itertools import groupby
 from typing import Any
 
@@ -105,7 +104,7 @@ def audit(
     def family(name: str) -> Iterable[Case]:
         return (case._replace(ordered=ordered) for case in battery.family(name))
 
-    return run(partial(attempt, search, as_lists), family, STAGES)
+    return run(partial(attempt, search, False), family, STAGES)
 
 
 def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> Report:
@@ -116,12 +115,7 @@ def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> 
     """
     if not callable(classify0):
         raise TypeError("classify0 must be a function: classify0(inX, dataSet, labels, k) -> label")
-    copy = import_module("numpy").array if arrays else as_lists
-    return run(partial(attempt, classify0, copy), Battery(Rules()).labelled, CLASSIFIER_STAGES)
-
-
-def as_lists(rows: Matrix) -> Matrix:
-    return list(map(list, rows))
+    return run(partial(attempt, classify0, arrays), Battery(Rules()).labelled, CLASSIFIER_STAGES)
 
 
 def run(trial: Trial, family: Callable[[str], Iterable[Case]], stages: Iterable[Any]) -> Report:

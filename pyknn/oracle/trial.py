@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from os.path import basename
 from traceback import walk_tb
 from typing import Any, NamedTuple
@@ -37,8 +38,9 @@ class Outcome(NamedTuple):
 Trial = Callable[[Case], Outcome]
 
 
-def attempt(function: Callable[..., Any], copy: Callable[[Matrix], Any], case: Case) -> Outcome:
+def attempt(function: Callable[..., Any], arrays: bool, case: Case) -> Outcome:
     """Run a search or a classifier on a copy of the case, and stop at its first wrong answer."""
+    copy = import_module("numpy").array if arrays else lambda rows: list(map(list, rows))
     data, queries, labels = copy(case.data), copy(case.queries), list(case.labels or ())
     try:
         if case.labels is None:
