@@ -40,9 +40,10 @@ import struct, time, model
 now = getattr(time, "perf_counter", time.time)
 with open("queries", "rb") as file:
     queries = [list(struct.unpack("<{width}d", file.read(8 * {width}))) for _ in range({count})]
-labels, start = [], now()
-while now() - start < 0.4 or len(labels) < 2:
-    labels.append(model.predict(queries[len(labels) % len(queries)]))
+for seconds in (0.1, 0.3):  # The first round warms up, and touches MicroPython's heap.
+    labels, start = [], now()
+    while now() - start < seconds:
+        labels.append(model.predict(queries[len(labels) % len(queries)]))
 print((now() - start) / len(labels), *labels[: len(queries)])
 """
 # What one would write by hand, on rows that are already scaled. It runs on MicroPython too.

@@ -28,7 +28,7 @@ It runs on CPython, PyPy and MicroPython. The settings and the data follow the c
 
 import math
 import struct'''
-OPERATOR = '\n\nif hasattr(math, "dist"):  # MicroPython has neither.\n    import operator'
+FOR_SLICES = '\n\nif hasattr(math, "dist"):  # MicroPython has neither.\n    import operator'
 LINE_BYTES = 256
 
 
@@ -56,7 +56,7 @@ def export(
     calls = " or ".join(f"{name}(row)" for name in public)
     header = HEADER.format(version=__version__, calls=calls, width=values["WIDTH"])
     code = source.gather([*public, "learn"], values)
-    return "\n\n\n".join([header + OPERATOR * ("operator." in "".join(code[:-1])), *code]) + "\n"
+    return "\n\n\n".join([header + FOR_SLICES * values["BY_SLICES"], *code]) + "\n"
 
 
 def shrink_to_fit(model: Any, max_bytes: int, scalers: Sequence[Scaler] = ()) -> Any:
@@ -90,10 +90,13 @@ def values_of(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, 
         if callable(value):
             raise ValueError(f"{name} is a callable and cannot be exported; use a built-in one")
     model.check_params()
-    values = {**column_values(model, names, scalers), **metric_values(model), **vote_values(model)}
     data = data_values(model)
-    values["BUILTINS"] &= not data["UNSCALED_DATA"]
-    return {**values, **{name: x if type(x) is bool else literal(x) for name, x in data.items()}}
+    return {
+        **column_values(model, names, scalers),
+        **metric_values(model, data["UNSCALED_DATA"]),
+        **vote_values(model),
+        **{name: x if type(x) is bool else literal(x) for name, x in data.items()},
+    }
 
 
 def column_values(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, Any]:
@@ -118,7 +121,6 @@ def column_values(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[s
         "OFFSETS": floats(offsets),
         "SPANS": floats(spans),
         "ONCE_SCALED": literal(" once scaled" if dataset.scale else ""),
-        "SQUARED_SPANS": "[span * span for span in SPANS]",
     }
 
 
@@ -131,14 +133,17 @@ def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
     return offsets + [0.0] * one_hot, spans + [1.0] * one_hot
 
 
-def metric_values(model: Neighbors) -> dict[str, Any]:
+def metric_values(model: Neighbors, unscaled: bool) -> dict[str, Any]:
     metric = model.dataset_.metric
     relative, absolute = metric.margins(len(model.dataset_.index().rows[0]))
     with_power = "lambda a, b: minkowski(a, b, POWER)"
     shape = "ball" if metric.approximate is math.dist else metric.grid
+    divisor = "span * span" if shape == "ball" else "span"
     return {
         **{name.upper(): name == shape for name in ("ball", "diamond", "cube", "hash")},
-        "BUILTINS": shape in ("ball", "diamond", "hash"),
+        "BY_DIST": shape == "ball" and not unscaled,
+        "BY_SLICES": shape in ("diamond", "hash") and not unscaled,
+        "DIVISORS": f'[{divisor} or float("inf") for span in SPANS]',
         "PREPARED": metric.prepare is not None,
         "PREPARE": getattr(metric.prepare, "__name__", "None"),
         "DISTANCE": metric.distance.__name__ if metric.p is None else with_power,
@@ -146,7 +151,7 @@ def metric_values(model: Neighbors) -> dict[str, Any]:
         "UNDERFLOW": literal(metric.underflow),
         # A little more than the metric asks, for the roundings of scaling and of `widen`.
         "RELATIVE": literal(relative + 2.0**-46),
-        "ABSOLUTE": literal(absolute + 2.0 ** (-300 if model.dataset_.scaling() else -1060)),
+        "ABSOLUTE": literal(absolute + 2.0 ** (-300 if unscaled else -1060)),
     }
 
 

@@ -32,7 +32,8 @@ SCALED: bool
 PREPARED: bool
 UNSCALED_DATA: bool  # DATA holds the rows before scaling, because those are narrower.
 TREE: bool
-BUILTINS: bool  # `by_builtins` serves the metric.
+BY_DIST: bool  # `by_dist` serves the model, on runtimes that have what it needs.
+BY_SLICES: bool
 BALL: bool  # Search sums squared gaps, or for the other shapes of `Metric.grid`, gaps; or powers.
 DIAMOND: bool
 CUBE: bool
@@ -48,7 +49,7 @@ FILLS: list[float]
 LAYOUT: tuple[list[int], list[tuple[int, list[int]]]]
 OFFSETS: list[float]
 SPANS: list[float]
-SQUARED_SPANS: list[float]
+DIVISORS: list[float]
 ONCE_SCALED: str
 PREPARE: Callable[[Row], Row]
 DISTANCE: Callable[[Row, Row], float]
@@ -196,17 +197,17 @@ def shortlist(point: Row, query: Row) -> Iterator[int]:
     margin = ABSOLUTE
     if UNSCALED_DATA:  # The reference scales before it subtracts, and so rounds larger numbers.
         margin += sum(map(abs, query)) / (1 << 48)
-    approximate, point = quickest(point)
+    approximate, point, columns = quickest(point)
     unpack, layout, data, size = struct.unpack_from, ROW, DATA, SIZE  # Locals are quicker.
     found: list[tuple[float, int]] = []  # (approximate distance, place) of the K best so far
     limit = float("inf")
-    boxes: list[Any] = [(0, 0, len(data), point, 0, point[0]) if TREE else (0, len(data))]
+    boxes: list[Any] = [(0, 0, len(data), {}, 0, point[0]) if TREE else (0, len(data))]
     while boxes:
         if TREE:
             fork, start, stop, corner, j, edge = boxes.pop()
-            corner = list(corner)  # It becomes the box's nearest point to the query.
+            corner = corner.copy()  # The box's nearest point, in the columns where it differs
             corner[j] = edge
-            if approximate(point, corner, limit) > limit:
+            if by_columns(point, corner, limit, corner) > limit:
                 continue
             while stop - start > LEAF:
                 j, top, bottom, cut, high = unpack(FORK, FORKS, fork * FORK_SIZE)
@@ -219,7 +220,7 @@ def shortlist(point: Row, query: Row) -> Iterator[int]:
         else:
             start, stop = boxes.pop()
         for place in range(start, stop, size):
-            total = approximate(point, unpack(layout, data, place), limit)
+            total = approximate(point, unpack(layout, data, place), limit, columns)
             if total <= limit:
                 insert(found, (total, place))
                 if len(found) > K:
@@ -232,26 +233,33 @@ def shortlist(point: Row, query: Row) -> Iterator[int]:
     yield from range(len(data), len(data) + len(LEARNT))
 
 
-def quickest(point: Row) -> tuple[Callable[[Row, Row, float], float], Row]:
-    """The quickest approximate distance on this runtime, and the point in the form that suits."""
-    if BUILTINS:
+def quickest(point: Row) -> tuple[Callable[[Row, Any, float, Any], float], Row, Any]:
+    """The quickest approximate distance on this runtime, with its first and last arguments."""
+    if BY_DIST:
         if hasattr(math, "dist"):
-            return by_builtins, tuple(point)
-    # MicroPython allocates every float, but no small integer.
-    return by_columns, [int(x) if abs(x) < 30000 and x == int(x) else x for x in point]
+            return by_dist, tuple(point), None
+    # Small integers are quicker, above all on MicroPython, which allocates every float.
+    point = [int(x) if abs(x) < 30000 and x == int(x) else x for x in point]
+    if BY_SLICES:
+        if hasattr(math, "dist"):
+            step = 16 + len(point) // 10
+            return by_slices, point, [point[j : j + step] for j in range(0, len(point), step)]
+    return by_columns, point, ORDER
 
 
-def by_columns(point: Row, row: Row, limit: float) -> float:
-    """The approximate distance, without its root. It stops once it is over the limit."""
+def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
+    """The approximate distance over some columns, without its root. It stops past the limit."""
     total: float = 0
-    for j in ORDER:
+    for j in columns:
         if HASH:
-            total += point[j] != row[j]
+            if point[j] == row[j]:
+                continue
+            total += 1
         elif BALL:
             gap = point[j] - row[j]
-            total += gap * gap / SQUARED_SPANS[j] if UNSCALED_DATA else gap * gap
+            total += gap * gap / DIVISORS[j] if UNSCALED_DATA else gap * gap
         else:
-            gap = abs(point[j] - row[j]) / SPANS[j] if UNSCALED_DATA else abs(point[j] - row[j])
+            gap = abs(point[j] - row[j]) / DIVISORS[j] if UNSCALED_DATA else abs(point[j] - row[j])
             if DIAMOND:
                 total += gap
             elif CUBE:
@@ -266,15 +274,24 @@ def by_columns(point: Row, row: Row, limit: float) -> float:
     return total
 
 
-def by_builtins(point: Row, row: Row, limit: float) -> float:
-    """The same sum with no loop in Python, which is quicker than stopping early."""
-    if HASH:
-        return sum(map(operator.ne, point, row))  # type: ignore[no-any-return]
-    elif DIAMOND:
-        return sum(map(abs, map(operator.sub, point, row)), 0.0)
-    else:
-        distance = math.dist(point, row)
-        return distance * distance
+def by_dist(point: Row, row: Row, limit: float, columns: Any) -> float:
+    """`by_columns` for all columns, by a built-in that is quicker than stopping early."""
+    distance = math.dist(point, row)
+    return distance * distance
+
+
+def by_slices(point: Row, row: Row, limit: float, slices: Any) -> float:
+    """`by_columns` for all columns, with built-ins to add up a slice of the point at a time."""
+    values = iter(row)
+    total: float = 0
+    for part in slices:
+        if HASH:
+            total += sum(map(operator.ne, part, values))
+        else:
+            total += sum(map(abs, map(operator.sub, part, values)))
+        if total > limit:
+            break
+    return total
 
 
 def widen(total: float, margin: float) -> float:
