@@ -5,7 +5,7 @@ Importing the package loads only the textbook; every other name loads on first u
 
 from .textbook import createDataSet
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "KNeighborsClassifier",
     "KNeighborsRegressor",
@@ -21,19 +21,21 @@ __all__ = [
     "leave_one_out",
     "load",
     "oracle",
+    "plot_errors",
     "plot_regions",
     "read_table",
     "save",
+    "shrink",
 ]
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than a small model's first answer.
 if TYPE_CHECKING:
     from . import oracle
     from .book import autoNorm, classify0
-    from .embed import export
+    from .embed import export, shrink
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
     from .evaluation import leave_one_out
-    from .learn import explain, plot_regions
+    from .learn import explain, plot_errors, plot_regions
     from .saving import load, save
     from .store import Store
     from .tables import file2matrix, img2vector, read_table
