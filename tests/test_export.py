@@ -156,6 +156,12 @@ def test_an_overflow_names_its_row_and_the_column_as_given():
         load(model)["kneighbors"](["a", 0, 0])
 
 
+def test_a_fault_in_a_tied_voter_does_not_stop_kneighbors():
+    model = KNeighborsClassifier(1, include_ties=True).fit([[0], [1e-200]], "ab")
+    assert load(model)["kneighbors"]([0]) == ([0.0], [0])
+    assert_exports_alike(model, [[0]])
+
+
 def test_a_file_holds_only_what_it_uses_and_no_f_strings():
     model = KNeighborsRegressor(1, metric="chebyshev").fit([[0], [1]], [0, 1])
     nodes = list(ast.walk(ast.parse(export(model))))

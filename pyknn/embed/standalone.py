@@ -90,7 +90,7 @@ def predict_proba(row: Any) -> list[float]:
 
 def kneighbors(row: Any) -> tuple[list[float], list[int]]:
     """Return (distances, indices) of the K nearest training rows, nearest first."""
-    best = nearest(row)[:K]
+    best = nearest(row, K)
     return [found[0] for found in best], [found[1] for found in best]
 
 
@@ -123,7 +123,7 @@ def add_class(label: Any) -> None:
 
 
 def votes(row: Any) -> tuple[list[Any], list[float]]:
-    best = nearest(row)
+    best = nearest(row, None)
     weights = inverse_weights([found[0] for found in best]) if WEIGHTED else [1.0] * len(best)
     return [found[2] for found in best], weights
 
@@ -157,8 +157,8 @@ def transform(values: Row, name: str) -> Row:
     return values
 
 
-def nearest(row: Any) -> list[Any]:
-    """(distance, index, label, place) of each row that votes, by the reference distance."""
+def nearest(row: Any, most: int | None) -> list[Any]:
+    """(distance, index, label, place) of the rows that vote, or the first `most` of them."""
     values = read(row, "the query")
     query = transform(values, "the query")
     best: list[Any] = []
@@ -170,6 +170,7 @@ def nearest(row: Any) -> list[Any]:
                 best.pop()
         elif len(best) > K:
             best.pop()
+    best = best[:most]
     for distance, i, _, place in best:
         if not UNDERFLOW <= distance < float("inf"):
             fault = range_fault(distance, UNDERFLOW, query, training_row(place)[0])
@@ -271,7 +272,8 @@ def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
                     return float("inf")
         if total > limit:
             break
-    return total
+    # MicroPython's search for free memory starts at its last small object, so make one.
+    return float(total)
 
 
 def by_dist(point: Row, row: Row, limit: float, columns: Any) -> float:
