@@ -10,18 +10,11 @@ from itertools import groupby
 from typing import Any
 
 from ..core.metrics import manhattan
+from ..core.storage import narrowest
 from ..search.tree import cut_between_values
 
 Row = Sequence[float]
 
-INTEGER_TYPES = (
-    ("B", 0, 2**8),
-    ("b", -(2**7), 2**7),
-    ("H", 0, 2**16),
-    ("h", -(2**15), 2**15),
-    ("I", 0, 2**32),
-    ("i", -(2**31), 2**31),
-)
 LEAF_ROWS = 8
 ROWS_PER_COLUMN = 16  # With fewer, a tree skips too few rows to pay.
 
@@ -92,16 +85,7 @@ def row_bytes(rows: list[Row]) -> int:
 
 def types_of(rows: Iterable[Row]) -> str:
     """The `struct` code of the narrowest type that loses nothing, for each column."""
-    return "".join(map(narrowest_type, zip(*rows)))
-
-
-def narrowest_type(column: Sequence[float]) -> str:
-    low, high = min(column), max(column)
-    if not any(x % 1 for x in column):
-        for code, first, beyond in INTEGER_TYPES:
-            if first <= low and high < beyond:
-                return code
-    return "f" if list(array("f", column)) == list(column) else "d"
+    return "".join(narrowest(array("d", column)).typecode for column in zip(*rows))
 
 
 def layout(types: str) -> str:
