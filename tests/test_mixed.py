@@ -15,7 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from strategies import METRICS, problems
 
-from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, leave_one_out
+from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, export, leave_one_out
 from pyknn.evaluation import held_out_predictions
 
 MIXED = {"categorical_features": "auto", "impute": "median"}
@@ -104,6 +104,16 @@ def test_columns_go_by_name_by_index_or_by_their_text(features, holder):
 def test_a_few_whole_numbers_among_text_are_categories():
     model = NearestNeighbors(2, **MIXED).fit([["2"], ["4"], ["5more"]])
     assert model.kneighbors([["4"]]) == ([[0, math.sqrt(2)]], [[1, 0]])
+
+
+@pytest.mark.parametrize(("known", "given"), [("2", 2.0), ("True", True), (2, "2")])
+def test_a_category_of_another_type_is_refused(known, given):
+    model, module = NearestNeighbors(1, categorical_features=[0]).fit([[known], [None]]), {}
+    exec(export(model), module)
+    for ask in (lambda row: model.kneighbors([row]), module["kneighbors"]):
+        with pytest.raises(ValueError, match=f"has {given!r} where the data has {known!r}"):
+            ask([given])
+    assert model.kneighbors([["None"]])[0] == [[1]]
 
 
 def test_new_settings_keep_the_categories():

@@ -1,7 +1,7 @@
 """What is learnt about the columns: their categories, fill values and scaling.
 
 A dataset keeps each row as floats, with a code for a category and NaN for a missing number.
-Exported models carry `coded` and `expanded`, so those must run on MicroPython.
+Exported models carry `coded`, `expanded` and what they call, so those must run on MicroPython.
 """
 
 from __future__ import annotations
@@ -38,10 +38,23 @@ def coded(row: list[Any], codes: Codes, impute: bool) -> tuple[list[Any], list[i
     for j, value in enumerate(row):
         if j in codes:
             values[j] = codes[j].get(None if is_missing(value) else value, -1)
+            if values[j] < 0:
+                check_unseen(value, codes[j])
         elif impute and is_missing(value):
             values[j] = 0
             gaps.append(j)
     return values, gaps
+
+
+def check_unseen(category: Any, known: dict[Any, int]) -> None:
+    """Refuse 2.0 where the data has "2", or True where it has "True": it would match nothing."""
+
+    def spelt(value: Any) -> str:
+        return str(int(value) if isinstance(value, float) and value % 1 == 0 else value)
+
+    for other in known:
+        if other is not None and category is not None and spelt(other) == spelt(category):
+            raise ValueError(f"has {repr(category)} where the data has {repr(other)}; convert it")
 
 
 def expanded(row: Column, fills: Column, scaling: Scaling | None, layout: Layout) -> list[float]:

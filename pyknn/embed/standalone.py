@@ -133,7 +133,10 @@ def read(row: Any, name: str) -> list[float]:
     if NAMED:
         row = in_order(row, COLUMNS)
     if MIXED:
-        row, gaps = coded(as_list(row, name), CODES, bool(FILLS))
+        try:
+            row, gaps = coded(as_list(row, name), CODES, bool(FILLS))
+        except ValueError as error:
+            raise ValueError(name + " " + str(error))  # noqa: B904
     values = check_row(row, name, WIDTH)
     if PIPED:
         for scaler in SCALERS:
