@@ -36,6 +36,8 @@ def classifyPerson(filename, ffMiles, percentTats, iceCream, k=3):
     """Say how much one new person will be liked, from a table whose labels are 1, 2 and 3."""
     resultList = ["not at all", "in small doses", "in large doses"]
     datingDataMat, datingLabels = file2matrix(filename)
+    if not set(datingLabels) <= {1, 2, 3}:  # The book's datingTestSet.txt has them as words.
+        raise ValueError(f"{filename}: the labels must be 1, 2 and 3, as in datingTestSet2.txt")
     normMat, ranges, minVals = autoNorm(datingDataMat)
     # The query must be scaled as the data was. In NumPy: (inArr - minVals) / ranges
     inArr = rescale([ffMiles, percentTats, iceCream], minVals, ranges)

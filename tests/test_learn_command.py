@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from examples import chapter2
 from pyknn import cli, explain
 
 SCRIPT = Path(__file__).resolve().parent.parent / "examples" / "chapter2.py"
@@ -90,6 +91,14 @@ def test_the_chapter_runs_on_small_files(tmp_path, unpacked):
         "classifyPerson: you will probably like this person not at all",
         "handwritingClassTest: 1 of 2 wrong",
     ]
+
+
+@pytest.mark.parametrize("labels", [("didntLike", "smallDoses", "largeDoses"), (0, 1, 2)])
+def test_classify_person_points_to_the_file_with_the_right_labels(tmp_path, labels):
+    table = tmp_path / "datingTestSet.txt"
+    table.write_text("".join(f"{i}\t{i}\t{i}\t{label}\n" for i, label in enumerate(labels)))
+    with pytest.raises(ValueError, match="datingTestSet.txt: .* as in datingTestSet2.txt"):
+        chapter2.classifyPerson(table, 0, 0, 0)
 
 
 def test_the_chapter_names_a_missing_file(tmp_path):

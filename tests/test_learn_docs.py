@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import pyknn
 from examples import chapter2
 from pyknn import textbook
 
@@ -60,6 +61,23 @@ def test_the_dating_figures_for_the_books_files(tutorial, data):
     table = data / "book" / "datingTestSet2.txt"
     assert "datingClassTest: {} of {} wrong".format(*chapter2.datingClassTest(table)) in tutorial
     assert f"this person {chapter2.classifyPerson(table, 10000, 10, 0.5)}" in tutorial
+
+
+@BOTH
+def test_the_examples_that_need_the_books_files(tutorial, data, tmp_path, monkeypatch):
+    shutil.copytree(data / "book", tmp_path / "Ch02")
+    monkeypatch.chdir(tmp_path)
+    [block] = re.findall(r"^```text\n(>>> .*?)^```$", tutorial, re.M | re.S)
+    names = {"kNN": pyknn, "readDigits": chapter2.readDigits}
+    test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
+    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed
+    assert "kind=&quot;stable&quot;" in Path("zero.html").read_text("utf-8")
+
+
+@BOTH
+def test_the_top_says_how_to_run_the_command_in_a_clone(tutorial):
+    top = tutorial.split("\n## ")[0]
+    assert "`python -m pyknn`" in top and "`pip install .`" in top
 
 
 @BOTH

@@ -339,7 +339,14 @@ def test_a_fitted_model_is_drawn_as_it_is():
     picture = plot_regions(model, [[0, 0], [1, 1]], ["C", "C"]).svg()
     assert pickle.dumps(model) == before
     assert set(Plot(picture).areas()) == set(canvas.COLOURS[:2])
-    assert {"A", "B", "C", "k = 1 · scale = minmax · 2 rows"} <= set(texts(picture))
+    assert {"A", "B", "C", "k = 1 · scaled (minmax) · 2 rows"} <= set(texts(picture))
+
+
+@pytest.mark.parametrize("scale, said", [("minmax", "已归一化"), ("standard", "已标准化")])
+def test_chinese_subtitles_name_the_scaling_in_chinese(scale, said):
+    regions = plot_regions(KNeighborsClassifier(1, scale=scale), GROUP, LABELS, lang="zh")
+    for picture in regions, explain([0, 0], GROUP, LABELS, 1, lang="zh", scale=scale):
+        assert said in picture.svg() and scale not in picture.svg()
 
 
 def test_arrays_and_frames():
@@ -427,6 +434,11 @@ def test_errors_stand_at_their_ticks_and_the_lowest_are_ringed():
     assert plot.circles() == [pytest.approx([*plot.pixel((k, 1)), 8], abs=0.2) for k in (3, 5)]
     assert [[value for value, _ in axis] for axis in plot.ticks] == [[1, 2, 3, 4, 5], [0, 1, 2, 3]]
     assert {"errors", "lowest 1 at k = 3, 5"} <= set(texts(picture))
+
+
+@pytest.mark.parametrize("error, noun", [(2, "错误数"), (0.5, "误差")])
+def test_the_chinese_title_tells_counts_from_other_errors(error, noun):
+    assert f"{noun}随 k 的变化" in texts(plot_errors({1: error}, lang="zh").svg())
 
 
 def test_several_curves_are_named():

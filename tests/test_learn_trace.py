@@ -5,6 +5,7 @@ import operator
 import pickle
 import random
 import re
+import statistics
 import string
 import subprocess
 import sys
@@ -76,6 +77,19 @@ def test_the_plain_lines_are_the_textbooks_and_give_the_values_kept(problem):
     exec("\n".join(lines), names)
     for name in (line.split()[0] for line in lines):
         assert names[name] == getattr(steps, name), name
+
+
+@pytest.mark.parametrize("scale", ["minmax", "standard"])
+def test_the_plain_lines_of_scaling_run_on_lists(scale):
+    problem = {"inX": [150, 3], "dataSet": [[100, 7], [300, 1], [0, 2]], "labels": "ABC", "k": 1}
+    steps = explain(**problem, scale=scale)
+    scaling = str(steps).split("\n\n")[1]
+    names = vars(textbook) | problem | {"statistics": statistics, "classify0": lambda *given: given}
+    *before, call = re.findall(r"# without NumPy: (.*)", scaling)
+    exec("\n".join(re.findall(r"normMat, .*autoNorm.*", scaling) + before), names)
+    query, rows, _, _ = eval(call, names)
+    assert [query, *rows] == [pytest.approx(row) for row in [steps.inX, *steps.dataSet]]
+    assert str(steps).count("pyknn.textbook") == 1
 
 
 @pytest.mark.parametrize("scale", [None, "minmax", "standard"])
@@ -286,6 +300,23 @@ def test_notes(rows, labels, k, expected):
     assert all(words in note for words, note in zip(expected, found))
 
 
+@pytest.mark.parametrize(
+    "values, k, noted",
+    [
+        ([1, 2, 3], 3, False),
+        ([1, -1, 3], 3, True),  # Both vote, so only their order is in doubt.
+        ([*range(99), -12], 1, True),  # Past the table, but in the list under it.
+        ([*range(99), -50], 50, True),  # The last row of the table ties with one left out.
+        ([*range(99), -50], 3, False),
+    ],
+)
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_sort_says_that_it_is_stable_when_rows_shown_tie(values, k, noted, lang):
+    steps = explain([0], [[x] for x in values], "A" * len(values), k, lang=lang)
+    [sort] = [step for step in str(steps).split("\n\n") if step.startswith("7.")]
+    assert ('argsort(kind="stable")' in sort) == noted
+
+
 def test_distances_that_print_alike_are_shown_in_full():
     text = flat(explain([0.3], [[0.4], [0.2]], "AB", 1))
     assert "1 1 0.09999999999999998 'B' <- votes 2 0 0.10000000000000003 'A'" in text
@@ -341,6 +372,21 @@ def test_chinese_tables_line_up():
 
 def test_chinese_wraps_without_spaces_but_keeps_its_punctuation():
     assert wrap("一二三，四 five six", 6) == ["一二", "三，四", "five", "six"]
+
+
+def test_no_chinese_line_starts_with_closing_or_ends_with_opening_punctuation():
+    texts = [text for _, chinese in wording.WORDS.values() for text in chinese.splitlines()]
+    for text, width in itertools.product(texts, range(8, 24)):
+        lines = wrap(text, width)
+        assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+        assert not any(line[0] in "，。：；、？！）”" for line in lines[1:]), lines
+        assert not any(line[-1] in "（“" for line in lines), lines
+
+
+def test_chinese_puts_a_features_name_in_quotes_without_spaces():
+    steps = explain([9e9, 0], [[0, 0], [900, 1]], "AB", 1, lang="zh", columns=["里程", "时间"])
+    assert "：“里程”的值" in str(steps) and "：“里程”占样本间距离平方的 >99.9%" in str(steps)
+    assert "看不出“时间”的变化" in "".join(Page(steps.svg()).texts).replace("\n", "")
 
 
 @pytest.mark.parametrize(
@@ -408,7 +454,8 @@ def test_the_page_offers_no_k_that_has_no_answer():
 def test_the_chinese_holds_no_english_but_code():
     steps = explain([0], [[1], [-1], [1]], "甲乙丙", 2, lang="zh", scale="minmax")
     code = " ".join([*trace.BOOK, *trace.PLAIN.values(), *trace.LINES["minmax"]])
-    names = {"NumPy", "Python", "pyknn", "iteritems", "minmax", *re.findall("[A-Za-z]+", code)}
+    names = {"NumPy", "Python", "pyknn", "textbook", "iteritems", "kind", "stable"}
+    names.update(re.findall("[A-Za-z]+", code))
     text = " ".join([str(steps), *Page(steps.svg()).texts])
     assert set(re.findall("[A-Za-z]+", text)) <= names and "'甲'、'乙' 各得" in text
 

@@ -54,24 +54,19 @@ def explain(
     dataSet = within_limits(dataSet, "the data")
     query, rows = inputs.as_lists(inX, dataSet)
     checked = check_inputs(query, rows, inputs.flat_labels(labels), k)
-    width = len(checked[0])
-    names = check_columns(columns, width) or inputs.chosen(inputs.table_of(dataSet)[1])
-    return Explanation(checked, scale, lang, names, check_shape(shape, width))
+    names = check_columns(columns, len(query)) or inputs.chosen(inputs.table_of(dataSet)[1])
+    return Explanation(checked, scale, lang, names, check_shape(shape, len(query)))
 
 
 class Explanation(Run):
     """The values under the book's names, shown as text, as a page or as a picture."""
 
     def __init__(self, checked: Any, scale: str | None, lang: str, columns: Any, shape: Any):
-        self._lang, self._columns, self._shape = lang, columns, shape
         inX, dataSet, labels, k = checked
         super().__init__(inX, dataSet, labels, k, scale)
-
-    def _vote(self, k: int) -> None:
-        super()._vote(k)
-        # The voters go first: of equal labels such as 1 and 1.0, the answer is the nearest one.
-        labels = self.voteIlabels + self.labels
-        self._words = Wording(self._lang, labels, self._columns, len(self.inX))
+        # Of equal labels such as 1 and 1.0, the answer is the nearest one, so that is the name.
+        nearest_first = [labels[i] for i in self.sortedDistIndicies]
+        self._words, self._shape = Wording(lang, nearest_first, columns, len(inX)), shape
 
     def __repr__(self) -> str:
         return as_text(Trace(self, self._words).sections(warnings_about(self, self._words)))
@@ -100,7 +95,7 @@ class Explanation(Run):
                 run._vote(k)
             except ValueError:  # A farther neighbour's distance overflows, so this k has no answer.
                 continue
-            views[k] = page.view(Trace(run, run._words).sections(warnings), run.svg(axes))
+            views[k] = page.view(Trace(run, self._words).sections(warnings), run.svg(axes))
         code = [*BOOK, "", *LINES[self.scale]] if self.scale else BOOK
         return page.fragment(code, views, self.k, self._words)
 
@@ -119,7 +114,9 @@ def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any =
     X = within_limits(X, "X")
     names = inputs.chosen(inputs.table_of(X)[1]) if learnt is None else list(learnt)
     points = []
-    for row in inputs.float_rows(inputs.rows_of(X, 0, names), "row", 0, names):
+    for row in inputs.read_each(
+        inputs.rows_of(X, 0, names), lambda r: inputs.float_row(r, 0, names)
+    ):
         if len(row) != 2:
             raise ValueError(f"X has {len(row)} columns, and a picture has room for 2; pick two")
         points.append((row[0], row[1]))
@@ -135,7 +132,7 @@ def plot_regions(model: Any, X: Any, y: Any, *, lang: str = "en", columns: Any =
 
     classes = [*labels, *as_list(model.classes_, "the classes")]
     words = Wording(lang, classes, check_columns(columns, 2) or names, 2)
-    return Picture(draw_regions(predict, points, labels, words, settings_of(model)))
+    return Picture(draw_regions(predict, points, labels, words, settings_of(model, words)))
 
 
 def plot_errors(errors: Any, *, lang: str = "en") -> Picture:
@@ -167,17 +164,18 @@ def check_curve(curve: Mapping[Any, Any]) -> dict[int, Any]:
     return dict(sorted((check_k(k, math.inf), error) for k, error in curve.items()))
 
 
-def settings_of(model: Any) -> list[str]:
+def settings_of(model: Any, words: Wording) -> list[str]:
     """For a subtitle: k, and whatever else differs from the default."""
     if not isinstance(model, KNeighborsClassifier):
         return [type(model).__name__]
     settings = model.get_params() | model.dataset_.settings  # Some wait for the next fit.
     defaults = KNeighborsClassifier().get_params()
-    return [f"k = {model.n_neighbors}"] + [
+    others = [
         f"{name} = {shorten(getattr(value, '__name__', value))}"
         for name, value in settings.items()
-        if name not in ("n_neighbors", "algorithm") and value != defaults.get(name)
+        if name not in ("n_neighbors", "algorithm", "scale") and value != defaults.get(name)
     ]
+    return [f"k = {model.n_neighbors}", *others, *words.scaled(settings["scale"])]
 
 
 def check_classifier(model: Any) -> None:

@@ -48,8 +48,7 @@ class NeighbourPlot:
         else:
             panels = [] if shape else [self.bars()]
         subtitle = [f"k = {run.k}", count(run.dataSetSize, "row"), count(len(run.inX), "column")]
-        subtitle += [self.say("scaled", scale=run.scale)] if run.scale else []
-        card = Card(self.say("neighbours"), subtitle, panels)
+        card = Card(self.say("neighbours"), subtitle + self.words.scaled(run.scale), panels)
         if self.symbols:  # Bars and images have their labels written beside them.
             classes = [(style, self.words.labels[label]) for label, style in self.styles.items()]
             if len(self.styles) < len(self.words.labels):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 from html import escape
-from textwrap import dedent
 
 from .trace import Section
 from .wording import Wording
@@ -138,8 +137,8 @@ def view(sections: list[Section], picture: str) -> str:
 def html_of(section: Section) -> str:
     parts = [
         f"<h3>{escape(section.heading)}</h3>",
-        code_of(dedent("\n".join(section.code)).splitlines(), "code") if section.code else "",
-        section.plain and f'<pre class="plain">{escape(section.plain)}</pre>',
+        code_of(section.dedented(), "code") if section.code else "",
+        *(f'<pre class="plain">{escape(line)}</pre>' for line in section.plain),
         table_of(section) if section.table else "",
         *(f"<pre><b>{escape(value)}</b></pre>" for value in section.values),
         *(f"<p>{escape(note)}</p>" for note in section.notes),

@@ -37,9 +37,9 @@ def draw_errors(curves: dict[Any, dict[int, float]], words: Wording) -> str:
     """A line for each curve of error against k, with a ring round its lowest points."""
     points = [point for curve in curves.values() for point in curve.items()]
     counted = all(isinstance(error, Integral) for _, error in points)
-    axes = ["k", words.say("errors" if counted else "error")]
+    noun = "errors" if counted else "error"
     spans = spans_around([*points, (points[0][0], 0)])  # From 0, or noise would look large.
-    panel, entries = Panel(spans, (360, 260), axes, (True, counted)), []
+    panel, entries = Panel(spans, (360, 260), ["k", words.say(noun)], (True, counted)), []
     for style, (name, curve) in enumerate(curves.items()):
         path = " ".join("{:.1f} {:.1f}".format(*panel.pixel(point)) for point in curve.items())
         looks = {"fill": "none", "stroke": canvas.colour_of(style), "stroke_width": 1.5}
@@ -53,7 +53,7 @@ def draw_errors(curves: dict[Any, dict[int, float]], words: Wording) -> str:
         lowest = words.say("lowest", error=error, ks=ks)
         named = words.say("named", name=words.labels[name], what=lowest)
         entries.append((marker(style, (0, 0)), lowest if name is None else named))
-    card = Card(words.say("error against k"), [], [panel])
+    card = Card(words.say(f"{noun} against k"), [], [panel])
     card.legend(entries)
     return card.finish(words.say("lang"))
 

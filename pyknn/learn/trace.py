@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import Any, NamedTuple
 
 from .. import textbook
-from ..core.columns import dominant_column, extent_of, learn_scaling
+from ..core.columns import extent_of, learn_scaling, mean_and_deviation
 from ..text import aligned, width_of
 from .wording import Wording, listing, wrap
 
@@ -41,7 +42,12 @@ LINES = {  # The lines of each step. Those for scaling stand outside the functio
     "tile": BOOK[2:3],
     "sortedClassCount": BOOK[11:13],
 }
-PLAIN = {  # What textbook.py has in place of the lines that need NumPy.
+PLAIN = {  # The same steps on lists. Inside the function, these are the lines of textbook.py.
+    "minmax": "classify0(rescale(inX, minVals, ranges), normMat, labels, k)",
+    "standard": "means = [statistics.mean(column) for column in zip(*dataSet)]\n"
+    "stds = [statistics.pstdev(column) for column in zip(*dataSet)]\n"
+    "normMat = [rescale(row, means, stds) for row in dataSet]\n"
+    "classify0(rescale(inX, means, stds), normMat, labels, k)",
     "dataSetSize": "dataSetSize = len(dataSet)",
     "diffMat": "diffMat = subtract(tile(inX, (dataSetSize, 1)), dataSet)",
     "sqDiffMat": "sqDiffMat = square(diffMat)",
@@ -54,6 +60,7 @@ DIFFERENCES, DISTANCES, SORTED, VOTING = 1, 2, 3, 4
 ALL_ROWS, SOME_ROWS = 8, 5  # A table of up to 8 rows is shown whole, a longer one by 5.
 WIDTH, INDENT, GAP = 100, "    ", "..."
 NUMBERS_WIDTH = 80  # What a line leaves beside the indent, the row number and the gap.
+DOMINANT_SHARE = 0.9  # From this share of the squared distance on, a feature gets a note.
 
 
 class Run:
@@ -61,9 +68,9 @@ class Run:
 
     def __init__(self, inX: Row, dataSet: list[Row], labels: list[Any], k: int, scale: str | None):
         self.given_query, self.given_rows, self.scale = inX, dataSet, scale
-        self.extent = [*map(min, zip(*dataSet))], [*map(max, zip(*dataSet))]
+        self.extent = extent_of(scale, zip(*dataSet))
         if scale:
-            self.scaling = learn_scaling(scale, zip(*dataSet), extent_of(scale, zip(*self.extent)))
+            self.scaling = learn_scaling(scale, zip(*dataSet), self.extent)
             inX, *dataSet = (textbook.rescale(row, *self.scaling) for row in [inX, *dataSet])
         self.inX, self.dataSet, self.labels = inX, dataSet, labels
         self.dataSetSize = len(dataSet)
@@ -104,6 +111,26 @@ def warnings_about(run: Run, words: Wording) -> list[str]:
     return notes
 
 
+def dominant_column(rows: list[Row]) -> tuple[int, float] | None:
+    """(column, share) if one column makes up most of the squared distance between rows.
+
+    Averaged over all pairs of rows, a column adds twice its variance to the squared distance.
+
+    >>> dominant_column([[1, 100], [2, 300]])[0], dominant_column([[1, 1], [2, 3]])
+    (1, None)
+    """
+    variances = []
+    columns = list(zip(*rows[:: len(rows) // 1000 + 1]))
+    largest = max(max(map(abs, column)) for column in columns) or 1.0  # Keeps squares finite.
+    for column in columns:
+        deviation = mean_and_deviation([x / largest for x in column])[1]
+        variances.append(deviation * deviation if min(column) < max(column) else 0.0)
+    if sum(map(bool, variances)) < 2:  # With nothing to drown out, scaling changes nothing.
+        return None
+    share = max(variances) / math.fsum(variances)
+    return (variances.index(max(variances)), share) if share >= DOMINANT_SHARE else None
+
+
 def row_order_decided(run: Run) -> bool:
     """True if taking equally distant rows in some other order would change the answer.
 
@@ -135,22 +162,24 @@ class Section(NamedTuple):
     heading: str
     stage: int = 0  # How much of the picture goes with it.
     code: Sequence[str] = ()  # The book's lines.
-    plain: str = ""  # The same without NumPy.
+    plain: Sequence[str] = ()  # The same without NumPy.
     table: Sequence[list[str]] = ()  # The first row holds the headings.
     numeric: int = 0  # How many of the table's first columns hold numbers, and align right.
     values: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+    def dedented(self) -> list[str]:
+        return dedent("\n".join(self.code)).splitlines()
 
 
 def as_text(sections: list[Section]) -> str:
     """The trace for a terminal, at most WIDTH columns wide."""
     blocks = []
     for section in sections:
-        code = dedent("\n".join(section.code)).splitlines()
         table = aligned(list(section.table), range(section.numeric))
         notes = [line for note in section.notes for line in wrap(note, WIDTH - len(INDENT))]
-        lines = [*code, section.plain, *table, *section.values, *notes]
-        blocks.append("\n".join(wrap(section.heading, WIDTH) + [INDENT + x for x in lines if x]))
+        lines = [*section.dedented(), *section.plain, *table, *section.values, *notes]
+        blocks.append("\n".join(wrap(section.heading, WIDTH) + [INDENT + x for x in lines]))
     return "\n\n".join(blocks)
 
 
@@ -171,7 +200,7 @@ class Trace:
     def step(self, key: str, stage: int, notes: Sequence[str] = (), **shown: Any) -> Section:
         """A step under the heading, and with any lesson, that wording.py has for `key`."""
         heading, *lesson = self.say(key).split("\n")
-        plain = self.say("plain", code=PLAIN[key]) if key in PLAIN else ""
+        plain = [self.say("plain", code=line) for line in PLAIN.get(key, "").splitlines()]
         return Section(key, heading, stage, LINES[key], plain, notes=[*lesson, *notes], **shown)
 
     def label(self, i: int) -> str:
@@ -227,8 +256,12 @@ class Trace:
             i, mark = order[rank], self.say("voter") if rank < run.k else ""
             distance = (repr if alike else number)(run.distances[i])
             table.append([str(rank + 1), str(i), distance, self.label(i), mark])
-        values = [f"sortedDistIndicies = [{listing(map(str, order))}]"]
+        listed = listing(map(str, order))
+        values = [f"sortedDistIndicies = [{listed}]"]
+        shown = [order[rank] for rank in ranks] + [int(i) for i in listed.split(", ") if i != GAP]
         notes = [self.say("last digits")] if alike else []
+        if any(run.distances.count(run.distances[i]) > 1 for i in shown):
+            notes.append(self.say("stable"))
         return self.step("sortedDistIndicies", SORTED, notes, table=table, numeric=3, values=values)
 
     def voting(self) -> Iterator[Section]:
@@ -292,14 +325,10 @@ class Trace:
     def matrix(self, values: Any, name: str = "", **above: Row) -> dict[str, Any]:
         """A table of values[row][column], under any named rows, as the fields of a Section."""
         rows = [*above.items(), *((str(i), values[i]) for i in self.run.tabled)]
-        table = [
-            [name or self.say("row"), *self.with_gap(self.words.columns[j] for j in self.columns)]
-        ]
-        table += [[key, *self.with_gap(number(row[j]) for j in self.columns)] for key, row in rows]
+        gap = [GAP] if len(self.columns) < len(self.run.inX) else []
+        table = [[name or self.say("row"), *(self.words.columns[j] for j in self.columns), *gap]]
+        table += [[key, *(number(row[j]) for j in self.columns), *gap] for key, row in rows]
         return {"table": table, "numeric": len(table[0])}
-
-    def with_gap(self, cells: Iterable[str]) -> list[str]:
-        return [*cells, GAP] if len(self.columns) < len(self.run.inX) else [*cells]
 
 
 def abridged(count: int) -> list[int]:

@@ -9,8 +9,9 @@ from typing import Any
 from ..text import printable, width_of
 
 NAME_WIDTH = 24
-# A line may break at a space or beside a Chinese character, but not before its punctuation.
-UNBREAKABLE = re.compile(r" *(?:[^ \u4e00-\u9fff，。：；、）]+|.)[，。：；、）]*")
+HAN, CLOSING = "[\u4e00-\u9fff]", "[，。：；、？！）”]"
+# A line may break at a space, between Chinese characters, or after (never before) punctuation.
+BREAK = re.compile(f"(?:(?<! )(?= )|(?<={HAN})(?={HAN})|(?<={CLOSING}))(?! *{CLOSING})")
 LANGUAGES = ("en", "zh")
 WORDS = {
     "lang": ("en", "zh-Hans"),
@@ -71,11 +72,13 @@ WORDS = {
     "dataSetSize": ("Count the rows.", "数一数有多少个训练样本。"),
     "tile": (
         "tile copies the query once for each row, to get a table of the same shape as dataSet.",
-        "tile 把待分类点复制成同样多的行，得到一张和 dataSet 形状相同的表。",
+        "tile 把待分类点复制 dataSetSize 行，得到一张和 dataSet 形状相同的表。",
     ),
     "diffMat": (
-        "Subtract cell by cell: how far is the query from each row, in each feature?",
-        "对应位置相减，得到待分类点与每个训练样本在各特征上的差。",
+        "Subtract cell by cell: how far is the query from each row, in each feature?\n"
+        "subtract, square and the other functions that stand in for NumPy are in pyknn.textbook.",
+        "对应位置相减，得到待分类点与每个训练样本在各特征上的差。\n"
+        "subtract、square 等代替 NumPy 的函数都在 pyknn.textbook 里。",
     ),
     "sqDiffMat": (
         "Square each difference, so that plus and minus cannot cancel out.",
@@ -101,7 +104,7 @@ WORDS = {
     ),
     "turn": (
         "Turn i = {i}: row {row} votes for {label}.",
-        "循环到 i = {i}：样本 {row} 投票给 {label}。",
+        "当 i = {i} 时，样本 {row} 投票给 {label}。",
     ),
     "get first": (
         "{label} is not in classCount yet, so .get({label}, 0) gives the default, 0.",
@@ -126,18 +129,24 @@ WORDS = {
     "return": ("The first item of the first pair is the answer.", "第一对里的第一项就是答案。"),
     "answer": (
         "Answer: {label}, with {count} of {votes}",
-        "答案：{label}（{votes}中得 {count} 票）",
+        "答案：{label}（共 {votes}，得 {count} 票）",
     ),
     "last digits": (
         "Some distances differ only in their last digits, where floats round, so all digits are "
         "shown.",
         "有些距离只在最后几位上不同（浮点数在那里有舍入），所以这里写出全部位数。",
     ),
+    "stable": (
+        'Equally distant rows stay in row order here, as with argsort(kind="stable"). '
+        "The book's argsort() may give them in another order.",
+        '距离相同的样本在这里按行号排列，相当于 argsort(kind="stable")；'
+        "原书的 argsort() 顺序可能不同。",
+    ),
     "order decided": (
         "A tie in distance decided the answer. pyknn takes equally distant rows in row order; in "
         "another order, which the book's argsort() may take, {label} would lose.",
-        "距离并列决定了答案：pyknn 把距离相同的样本按行号排列；原书的 argsort() 不保证这个顺序，"
-        "换一种顺序，{label} 就可能落选。",
+        "有样本距离相同，其先后顺序会影响答案：pyknn 把它们按行号排列；"
+        "原书的 argsort() 不保证这个顺序，换一种顺序，{label} 就可能落选。",
     ),
     "harmless tie": (
         "Rows {rows} tie for the last place. Earlier rows go first; any choice gives this answer.",
@@ -146,23 +155,24 @@ WORDS = {
     "vote tie": (
         "A tie in votes decided the answer: {labels} have {votes} each. {label} wins because its "
         "nearest row ranks first.",
-        "票数并列决定了答案：{labels} 各得 {votes}。{label} 的最近邻名次最靠前，所以胜出。",
+        "出现平票：{labels} 各得 {votes}。{label} 的最近邻名次最靠前，所以胜出。",
     ),
     "far outside": (
         "The query lies far outside the data: its {column} is {x}, but the rows have {low} to "
         "{high}. Is it in the same units, and scaled as they were?",
-        "待分类点远在训练样本之外：{column} 的值是 {x}，而训练样本在 {low} 到 {high} 之间。"
-        "它的单位一致吗？是否做了同样的归一化？",
+        "待分类点远远超出了训练样本的取值范围：“{column}”的值是 {x}，"
+        "而训练样本在 {low} 到 {high} 之间。它的单位一致吗？是否做了同样的归一化？",
     ),
     "dominance": (
         "One feature dominates: {column} makes up {share} of the squared distance between rows, "
         "so the others hardly count. Try minmax scaling, which is what autoNorm does.",
-        "有一个特征主导了距离：样本之间距离的平方有 {share} 来自 {column}，其余特征几乎不起作用。"
+        "有一个特征主导了距离：“{column}”占样本间距离平方的 {share}，其余特征几乎不起作用。"
         "可以像 autoNorm 那样先做归一化。",
     ),
     # The pictures
     "neighbours": ("The query and its neighbours", "待分类点和它的近邻"),
-    "scaled": ("scaled ({scale})", "已缩放（{scale}）"),
+    "scaled minmax": ("scaled (minmax)", "已归一化"),
+    "scaled standard": ("scaled (standard)", "已标准化"),
     "all rows": ("All rows", "全部训练样本"),
     "close-up": ("Close-up of the neighbours", "近邻放大图"),
     "ranks": ("neighbour, by rank", "近邻及其名次"),
@@ -177,9 +187,10 @@ WORDS = {
     "sample": ("Of over {n:,} rows, a sample is drawn.", "样本超过 {n:,} 个时，只画出一部分。"),
     "flat": (
         "Both axes have the same scale, as in the distance, so {column} barely shows.",
-        "两轴比例相同（距离就是这样算的），所以几乎看不出 {column} 的变化。",
+        "两轴比例相同（距离就是这样算的），所以几乎看不出“{column}”的变化。",
     ),
     "error against k": ("Error against k", "误差随 k 的变化"),
+    "errors against k": ("Error against k", "错误数随 k 的变化"),
     "errors": ("errors", "错误数"),
     "error": ("error", "误差"),
     "lowest": ("lowest {error} at k = {ks}", "k = {ks} 时最低，为 {error}"),
@@ -211,6 +222,10 @@ class Wording:
     def count(self, number: int, noun: str) -> str:
         """Such as "1 row" or "2 rows"."""
         return self.say(f"one {noun}" if number == 1 else f"{noun}s", n=number)
+
+    def scaled(self, scale: str | None) -> list[str]:
+        """What a subtitle says about the scaling, if there is any."""
+        return [self.say(f"scaled {scale}")] if scale else []
 
 
 def quoted(label: object) -> str:
@@ -251,7 +266,7 @@ def listing(items: Iterable[str], width: int = 70, comma: str = ", ") -> str:
 def wrap(text: str, width: float) -> list[str]:
     """Like `textwrap.wrap`, which knows neither wide characters nor text without spaces."""
     lines = [""]
-    for piece in UNBREAKABLE.findall(text):
+    for piece in BREAK.split(text):
         if width_of(lines[-1] + piece) > width:
             lines.append(piece.lstrip())
         else:
