@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 SCALES = (None, "minmax", "standard")
 MAX_CATEGORIES = 1000  # Each is a column of every row.
-DOMINANT_SHARE = 0.9
 
 
 def coded(row: list[Any], codes: Codes, impute: bool) -> tuple[list[Any], list[int]]:
@@ -168,23 +167,3 @@ def mean_and_deviation(column: Column) -> tuple[float, float]:
     # `fsum` rounds once, so neither the order of the rows nor the runtime changes a bit.
     mean = math.fsum(column) / len(column)
     return mean, math.sqrt(math.fsum([(x - mean) * (x - mean) for x in column]) / len(column))
-
-
-def dominant_column(rows: Sequence[Sequence[float]]) -> tuple[int, float] | None:
-    """(column, share) if one column makes up most of the squared distance between rows.
-
-    Averaged over all pairs of rows, a column adds twice its variance to the squared distance.
-
-    >>> dominant_column([[1, 100], [2, 300]])[0], dominant_column([[1, 1], [2, 3]])
-    (1, None)
-    """
-    variances = []
-    columns = list(zip(*rows[:: len(rows) // 1000 + 1]))
-    largest = max(max(map(abs, column)) for column in columns) or 1.0  # Keeps squares finite.
-    for column in columns:
-        deviation = mean_and_deviation([x / largest for x in column])[1]
-        variances.append(deviation * deviation if min(column) < max(column) else 0.0)
-    if sum(map(bool, variances)) < 2:  # With nothing to drown out, scaling changes nothing.
-        return None
-    share = max(variances) / math.fsum(variances)
-    return (variances.index(max(variances)), share) if share >= DOMINANT_SHARE else None

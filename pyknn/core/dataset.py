@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections import deque
 from math import isnan, nan
 
 from ..errors import InputError, located
@@ -99,16 +100,7 @@ class Dataset:
         vars(new).update(vars(self))
         floats = new._read_all(rows)
         if self.transforms or self.lazy:
-            if new._given.typecode != "d":
-                new._given = array("d", self._given)
-            del new._given[self.count * self.width :]
-            for row in floats:
-                new._given.fromlist(list(row))
-            new._learn(self.count, self.codes)
-            if not self.lazy and (new._index.count or self.metric.prepare or not self.count):
-                new.index()
-            elif self.metric.prepare:  # It may refuse a row, which must happen now.
-                sum(1 for _ in new._transformed(0 if self.is_mixed or self.scale else self.count))
+            new._keep_given(floats, self)
         else:
             new._index = self._index.extended(floats)
             new.count = new._index.count
@@ -119,7 +111,7 @@ class Dataset:
         return new
 
     def fill(self, values: array[Any], width: int, codes: Codes, labels: list[Any]) -> Dataset:
-        """Give a new dataset what `values` and `codes` held in another."""
+        """Put stored rows, end to end as `row` gives them, into this empty dataset."""
         self._given, self.width, self.codes, self.labels = values, width, codes, labels
         self._learn(0, {})
         if not self.lazy:
@@ -147,6 +139,19 @@ class Dataset:
 
         return inputs.read_each(rows, read)
 
+    def _keep_given(self, rows: Iterable[Row], old: Dataset) -> None:
+        """Keep new rows as they are given. Index them now, unless that can wait for a query."""
+        if self._given.typecode != "d":
+            self._given = array("d", self._given)
+        del self._given[old.count * old.width :]
+        for row in rows:
+            self._given.fromlist(list(row))
+        self._learn(old.count, old.codes)
+        if not self.lazy and (self._index.count or self.metric.prepare or not old.count):
+            self.index()
+        elif self.metric.prepare:  # It may refuse a row, which must happen now.
+            deque(self._transformed(0 if self.is_mixed or self.scale else old.count), 0)
+
     def _learn(self, start: int, codes_before: Codes) -> None:
         """Take in the rows of `_given` from `start` on, and forget what they make out of date."""
         self.count, self._fills, before = len(self._given) // self.width, None, self._extent
@@ -155,9 +160,8 @@ class Dataset:
             self.layout = columns.layout_of(self.width, self.codes)
         if self.scale or self.impute:
             self._extent = columns.extent_of(self.scale, self._known_values(start), before)
-            self._has_gaps |= bool(self.impute) and any(
-                map(isnan, self._given[start * self.width :])
-            )
+            if self.impute and any(map(isnan, self._given[start * self.width :])):
+                self._has_gaps = True
             has_moved |= self._has_gaps or bool(self.scale and self._extent != before)
         if has_moved:
             self._scaling, self._index = None, Index(self.metric, self.settings["algorithm"])
@@ -169,9 +173,8 @@ class Dataset:
             yield [x for x in column if x == x] if self.impute else column
 
     def _column(self, j: int, start: int = 0) -> Row:
-        return array(
-            "d", self._given[start * self.width + j : self.count * self.width : self.width]
-        )
+        width = self.width
+        return array("d", self._given[start * width + j : self.count * width : width])
 
     # What it holds
 
@@ -188,12 +191,11 @@ class Dataset:
     def decoded_rows(self) -> Iterator[list[Any]]:
         """The rows with their categories as they were given."""
         named = {j: list(known) for j, known in self.codes.items()}
-        return (
-            [named[j][int(x)] if j in named else x for j, x in enumerate(row)]
-            for row in self.rows()
-        )
+        for row in self.rows():
+            yield [named[j][int(x)] if j in named else x for j, x in enumerate(row)]
 
     def index(self) -> Index:
+        """The index, with any rows that it lacked."""
         index = self._index
         if index.count < self.count:
             index = self._index = index.extended(self._transformed(index.count))
@@ -214,6 +216,7 @@ class Dataset:
         return self._scaling
 
     def _filled(self, j: int) -> Row:
+        """A column with its gaps filled, if the scaling needs more of it than its extent."""
         column = self._column(j) if self.scale == "standard" else []
         return [x if x == x else self.fills()[j] for x in column] if self._has_gaps else column
 
@@ -256,27 +259,24 @@ class Dataset:
         try:
             return tuple(prepare(row) if prepare else row)
         except ValueError as error:
-            raise InputError(
-                str(error).replace(";", " once scaled;" if self.scale else ";")
-            ) from None
+            cause = str(error).replace(";", " once scaled;" if self.scale else ";")
+            raise InputError(cause) from None
 
     def query_each(self, X: Any, answer: Callable[[Index, Row, Keep], Answer]) -> list[Answer]:
         """answer(index, query, keep) for each row of X. Without X the queries are the dataset's
         own rows, and `keep` leaves each out of its answer."""
         answers: list[Answer] = []
-        own = X is None
-        for row in (
-            self.index().rows[: self.count] if own else inputs.rows_of(X, self.width, self.names)
-        ):
+        width, names = self.width, self.names
+        rows = self.index().rows[: self.count] if X is None else inputs.rows_of(X, width, names)
+        for row in rows:
             index = self._index if self._index.count == self.count else self.searcher()
             try:
-                if own:
+                if X is None:
                     answers.append(answer(index, tuple(row), len(answers).__ne__))
+                elif self.transforms:
+                    answers.append(answer(index, self.transform(self.read(row)), None))
                 else:
-                    query = self.read(row)
-                    answers.append(
-                        answer(index, self.transform(query) if self.transforms else query, None)
-                    )
+                    answers.append(answer(index, inputs.float_row(row, width, names), None))
             except ValueError as error:
                 raise self.located(error, len(answers)) from error
         if not answers:

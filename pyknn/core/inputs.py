@@ -42,12 +42,6 @@ def read_each(rows: Iterable[Any], read: Callable[[Any], Values]) -> Iterator[Va
         raise InputError("X has no rows; give at least one")
 
 
-def float_rows(
-    rows: Iterable[Any], noun: str, width: int = 0, names: Names = None
-) -> Iterator[tuple[float, ...]]:
-    return read_each(rows, lambda row: float_row(row, width, names))
-
-
 def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
     """One row as checked floats, in the order of `names`. A width of 0 allows any."""
     if type(row) not in PLAIN_ROWS:
