@@ -24,6 +24,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from strategies import METRICS, problems
 
+import pyknn
 from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, cli, embed, export
 from pyknn.embed import records, shrink, source, standalone
 
@@ -511,3 +512,33 @@ def test_the_folders_that_the_docs_call_optional_can_be_dropped(tmp_path):
         shutil.copytree(ROOT / "pyknn", tmp_path / str(kept) / "pyknn", ignore=dropped)
         program = [sys.executable, "-ESc", code + uses.get(kept, "")]
         subprocess.run(program, cwd=tmp_path / str(kept), check=True)
+
+
+@pytest.mark.parametrize("scale", ["minmax", "standard"])
+def test_a_shrunk_model_keeps_the_scaling_and_fills_of_all_rows(scale, tmp_path):
+    rng = np.random.default_rng(0)
+    labels = np.arange(400) % 2
+    rows = np.column_stack([labels * 5 + rng.normal(size=400), rng.normal(size=400) * 1000])
+    model = KNeighborsClassifier(3, scale=scale, impute="median").fit(rows, labels)
+    small = shrink(model, 2)
+    pyknn.save(small, tmp_path / "small")
+    for each in (small, pyknn.load(tmp_path / "small")):
+        assert each.score(rows, labels) > 0.97
+        assert each.dataset_.scaling() == model.dataset_.scaling()
+        assert each.dataset_.fills() == model.dataset_.fills()
+    assert_exports_alike(small, [[1, None], [4, 50]])
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_a_mass_of_tied_voters_is_counted_and_not_listed(weights):
+    rows, labels = [[i % 2] for i in range(600)], ["abc"[i % 7 % 3] for i in range(600)]
+    model = KNeighborsClassifier(3, weights=weights, include_ties=True).fit(rows, labels)
+    assert len(load(model)["nearest"]([0.5], None)) == 6
+    assert_exports_alike(model, [[0], [0.3], [0.5], [1]])
+
+
+def test_a_label_that_differs_only_in_type_is_not_learnt():
+    module = load(KNeighborsClassifier(1).fit([[0]], ["7"]))
+    with pytest.raises(ValueError, match="the label has 7 where the data has '7'"):
+        module["learn"]([1], 7)
+    assert module["CLASSES"] == ["7"]

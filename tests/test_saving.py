@@ -184,7 +184,7 @@ def rewritten(raw, rows=None, **changes):
     return gzip.compress(b"\n".join([version, header, old_rows if rows is None else rows]), 0)
 
 
-KEYS = "kind params settings names arrays categories labels width type".split()
+KEYS = "kind params settings names arrays categories labels width type inherited".split()
 ODD = [None, -1, 0, 3, 10**12, 1.5, "", "x", "d", [], [1], [[]], [[0, 1], [0, 1]], {}, {"a": 1}]
 
 
@@ -208,8 +208,9 @@ def test_a_header_that_makes_no_sense_gives_only_our_error(raw, path):
         (rewritten(SAMPLES[0], labels=[[1, 0], [1, 0]]), "an id of their own"),
         (rewritten(SAMPLES[0], labels=[[1, 0], [None, 0]]), "neither text nor an integer"),
         (rewritten(SAMPLES[1], labels=[]), "each have a label"),
+        (rewritten(SAMPLES[1], inherited=[[0, 0], [1, 1], []]), "scaling does not match"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_the_error_names_the_cause(raw, words, path):
     path.write_bytes(raw)

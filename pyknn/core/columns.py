@@ -45,7 +45,7 @@ def coded(row: list[Any], codes: Codes, impute: bool) -> tuple[list[Any], list[i
     return values, gaps
 
 
-def check_unseen(category: Any, known: dict[Any, int]) -> None:
+def check_unseen(category: Any, known: Iterable[Any]) -> None:
     """Refuse 2.0 where the data has "2", or True where it has "True": it would match nothing."""
 
     def spelt(value: Any) -> str:

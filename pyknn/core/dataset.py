@@ -67,6 +67,8 @@ class Dataset:
         self.labels: list[Any] = []
         self.codes: Codes = {}
         self.layout: Layout = ([], [])
+        # (offsets, spans, fills) that were learnt from other rows, such as those before shrinking.
+        self.inherited: list[list[float]] | None = None
         self._given: array[Any] = array("d")  # The rows end to end, unless the index has them.
         self._extent: Extent | None = None
         self._has_gaps = False
@@ -203,12 +205,17 @@ class Dataset:
 
     def fills(self) -> list[float]:
         """For each column, the number that stands in for a missing one."""
+        if self.inherited:
+            return self.inherited[2]
         if self._fills is None:
             self._fills = [columns.median(self._column(j)) for j in range(self.width)]
         return self._fills
 
     def scaling(self) -> Scaling | None:
         """The offsets and spans of the numeric columns."""
+        if self.inherited:
+            offsets, spans, _ = self.inherited
+            return (offsets, spans) if spans else None
         if self._extent and not self._scaling and (self.scale or self._has_gaps):
             numeric, (lows, highs) = self.layout[0], self._extent
             extent = [lows[j] for j in numeric], [highs[j] for j in numeric]

@@ -37,6 +37,7 @@ def state_of(
         "arrays": dataset.arrays,
         "categories": [[j, list(known)] for j, known in dataset.codes.items()],
         "labels": [dataset.labels[i] for i in indices] if dataset.labels else [],
+        "inherited": dataset.inherited,
         "width": dataset.width,
         "type": values.typecode,
         "rows": values.tobytes(),
@@ -61,8 +62,14 @@ def restore(state: dict[str, Any], lazy: bool) -> tuple[dict[str, Any], Dataset 
     if state["names"] is not None and len(state["names"]) != width:
         raise ValueError("the stored rows do not match their names")
     dataset = Dataset(state["settings"], state["names"], state["arrays"], lazy)
+    dataset.inherited = state.get("inherited")
     check_finite(little_endian(values), state["rows"], bool(dataset.impute))
     codes = {j: {each: code for code, each in enumerate(known)} for j, known in state["categories"]}
+    if dataset.inherited is not None:
+        offsets, spans, fills = dataset.inherited
+        sizes = {len(offsets), len(spans)} - {0, width - len(codes)}, {len(fills)} - {0, width}
+        if any(sizes) or not all(map(isfinite, offsets + spans + fills)):
+            raise ValueError("the stored scaling does not match the rows")
     return state["params"], dataset.fill(values, width, codes, list(labels))
 
 

@@ -157,12 +157,14 @@ def metric_values(model: Neighbors, unscaled: bool) -> dict[str, Any]:
 
 def vote_values(model: Neighbors) -> dict[str, Any]:
     classifies = isinstance(model, KNeighborsClassifier)
+    ties = bool(getattr(model, "include_ties", False))
     return {
         "CLASSIFIES": classifies,
         "REGRESSES": isinstance(model, KNeighborsRegressor),
         "WEIGHTED": getattr(model, "weights", None) == "distance",
         "RANKED": getattr(model, "tie_break", None) == "smallest",
-        "TIES": bool(getattr(model, "include_ties", False)),
+        "TIES": ties,
+        "POOLED": ties and classifies,  # A mean depends on the order of its terms.
         "K": str(check_k(model.n_neighbors, model.n_samples_fit_)),
         "LABELS": listed(numbered_labels(model)[0]),
         "CLASSES": listed(map(scalar, model.dataset_.ranks() if classifies else ())),

@@ -107,8 +107,12 @@ def without_harmful(
 
 
 def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
-    """A dataset of other rows with the same settings and categories. It learns its own scaling."""
+    """A dataset of other rows with all that this one has learnt about its columns.
+
+    A scaling learnt from a few prototypes would stretch the columns in which the classes agree.
+    """
     empty = Dataset(dataset.settings, dataset.names, dataset.arrays)
+    empty.inherited = [*(dataset.scaling() or ([], [])), dataset.fills() if dataset.impute else []]
     return empty.fill(array("d", chain.from_iterable(rows)), dataset.width, dataset.codes, labels)
 
 

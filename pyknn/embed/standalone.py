@@ -12,7 +12,7 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..core.columns import coded, expanded
+from ..core.columns import check_unseen, coded, expanded
 from ..core.inputs import in_order
 from ..core.metrics import range_fault
 from ..core.voting import inverse_weights, shares, weighted_mean, winner
@@ -25,6 +25,7 @@ REGRESSES: bool
 WEIGHTED: bool
 RANKED: bool  # A tied vote goes to the smallest label.
 TIES: bool  # Rows as near as the K-th vote too.
+POOLED: bool  # And they are only counted, so that a mass of them takes no memory.
 NAMED: bool
 PIPED: bool  # scikit-learn's scalers come first.
 MIXED: bool  # Rows may have categories or gaps.
@@ -107,6 +108,10 @@ def learn(row: Any, label: Any = None) -> None:
             raise ValueError("the row has no label; give one")
         label = check_labels([label], 1)[0]
         if label not in CLASSES:
+            try:
+                check_unseen(label, CLASSES)
+            except ValueError as error:
+                raise ValueError("the label " + str(error))  # noqa: B904
             add_class(label)
     LEARNT.append((packed, label))
 
@@ -124,8 +129,15 @@ def add_class(label: Any) -> None:
 
 def votes(row: Any) -> tuple[list[Any], list[float]]:
     best = nearest(row, None)
+    labels = [found[2] for found in best]
     weights = inverse_weights([found[0] for found in best]) if WEIGHTED else [1.0] * len(best)
-    return [found[2] for found in best], weights
+    if POOLED:  # Votes are added one by one, as the model adds them. A label's first has them all.
+        totals: dict[Any, float] = {}
+        for found, weight in zip(best, weights):
+            for _ in range(found[4]):
+                totals[found[2]] = totals.get(found[2], 0.0) + weight
+        weights = [totals.pop(label, 0.0) for label in labels]
+    return labels, weights
 
 
 def read(row: Any, name: str) -> list[float]:
@@ -161,26 +173,40 @@ def transform(values: Row, name: str) -> Row:
 
 
 def nearest(row: Any, most: int | None) -> list[Any]:
-    """(distance, index, label, place) of the rows that vote, or the first `most` of them."""
+    """(distance, index, label, place, votes) of the rows that vote, or the first `most` of them."""
     values = read(row, "the query")
     query = transform(values, "the query")
     best: list[Any] = []
     for place in shortlist(values if UNSCALED_DATA else query, query):
         other, i, label = training_row(place)
-        insert(best, (DISTANCE(query, other), i, label, place))
+        insert(best, (DISTANCE(query, other), i, label, place, 1))
         if TIES:
             while len(best) > K and best[-1][0] > best[K - 1][0]:
                 best.pop()
+            if POOLED:
+                pool(best, query)
         elif len(best) > K:
             best.pop()
     best = best[:most]
-    for distance, i, _, place in best:
+    for distance, i, _, place, _ in best:
         if not UNDERFLOW <= distance < float("inf"):
             fault = range_fault(distance, UNDERFLOW, query, training_row(place)[0])
             if fault:
                 j = LAYOUT[0][fault[1]] if MIXED else fault[1]
                 raise ValueError(f"row {i}, column {j}: {fault[0]}")
     return best
+
+
+def pool(best: list[Any], query: Row) -> None:
+    """Past the first K, all rows are equally near. The first of each label votes for the rest."""
+    first: dict[Any, int] = {}
+    for at in range(K, len(best)):
+        distance, _, label, place, count = best[at]
+        to = first.setdefault(label, at)
+        if to < at and not range_fault(distance, UNDERFLOW, query, training_row(place)[0]):
+            best[to] = best[to][:4] + (best[to][4] + count,)
+            del best[at]
+            return
 
 
 def training_row(place: int) -> tuple[Row, int, Any]:
