@@ -317,6 +317,19 @@ def test_fillers_may_follow_when_the_rows_run_out():
     assert not any(oracle.check([4], 3, x) for x in ([1, -1, -1], [1, 0, 0], [1, 0, -1, -1]))
 
 
+def test_a_deleted_id_is_no_filler():
+    oracle, largest = Oracle([[0], [1]], ids=[10, 11]), np.finfo("f4").max
+    assert oracle.check([0], 3, [10, 11, 99], [0, 1, 0.5]).reason == "no row has the id 99"
+    assert oracle.check([0], 4, [10, 11, -1, 99]).reason == "no row has the id 99"
+    assert not oracle.check([0], 2, [98, 99], among=[]) and not oracle.check([0], 3, [10, 11, 2])
+    assert not Oracle([[0], [1]]).check([0], 3, [0, 1, 3])
+    assert not Oracle([[0], [1]], ids=[10, -1]).check([0], 2, [10, -1], among=[10])
+    for filler in (-1, None, 2**32 - 1, np.uint64(2**64 - 1)):
+        assert not oracle.check([0], 3, [10, 11, filler], [0, 1, 7.5])
+        for far in (None, math.nan, math.inf, largest, -largest, largest**0.5):
+            assert oracle.check([0], 3, [10, 11, filler], [0, 1, far])
+
+
 @given(problems(most_rows=30, widths=[1, 2, 9]), metrics, st.randoms())
 def test_ids_and_filters_equal_an_oracle_of_the_allowed_rows(problem, metric, random):
     rows, _, (query, *_), k = problem
@@ -415,7 +428,19 @@ def test_a_tolerance_is_a_share_of_the_size_of_the_data():
     oracle = Oracle([[1.0], [1.19], [1.21], [10.0]], "abcd", tolerance=0.01)
     assert oracle.admissible_labels([0], 1) == {"a", "b"} and oracle.nearest([0], 1) == [0]
     assert oracle.check([0], 1, [1], [1.28]) and not oracle.check([0], 1, [1], [1.3])
-    assert not oracle.check([0], 1, [2]) and oracle.recall([[0]], 1, [[1]]) == 1
+    assert not oracle.check([0], 1, [2]) and oracle.check([0], 1, [1])
+
+
+def test_recall_ignores_the_tolerance_but_not_rounding():
+    oracle = Oracle([[1.0], [1 + 2**-52], [1.19], [10.0]], tolerance=0.01)
+    assert [oracle.recall([[0]], 1, [[i]]) for i in range(3)] == [1, 1, 0]
+
+
+def test_float32_targets_need_that_precision_and_no_tolerance_will_do():
+    rows, targets, stored = [[0], [9]], [0.1, 5], np.float32(0.1)
+    assert Oracle(rows, targets, precision="float32").check_value([0], 1, stored)
+    assert Oracle(rows, np.float32(targets)).check_value([0], 1, stored)
+    assert not Oracle(rows, targets, tolerance=0.01).check_value([0], 1, stored)
 
 
 def test_columns_are_matched_by_name_and_the_data_is_copied():
@@ -451,7 +476,8 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
         (lambda: Oracle([[1]], tolerance=0.1).nearest([10**400], 1), ValueError, "needs a query"),
         (lambda: Oracle([[1], [2]], ids="aa"), ValueError, "2 ids, 1 of them different, for 2"),
         (lambda: Oracle([[1]]).check([1], 1, [0], among=[1]), ValueError, "among: row 1 is out"),
-        (lambda: Oracle([[1]]).check([1], 1, [0], among=[True]), ValueError, "True is not an"),
+        (lambda: Oracle([[1]]).check([1], 1, [0], among=[True]), ValueError, "among is a mask"),
+        (lambda: Oracle([[1]], ids=[1]).nearest([1], 1, among=[np.True_]), ValueError, "a mask"),
         (lambda: Oracle([[1]]).check_radius([1], math.nan, []), ValueError, "radius is nan"),
         (lambda: Oracle([[1]], "a").check_value([1], 1, 1), ValueError, "label 0.* is text"),
         (lambda: Oracle([[1]], [1]).check_value([1], 1, 1, "near"), ValueError, "weights is"),

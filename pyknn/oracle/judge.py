@@ -40,6 +40,7 @@ class Verdict:
 
 
 VALID = Verdict()
+FAR = 1e19  # faiss pads with the largest float32, and its root is just above this.
 
 
 class Oracle:
@@ -107,8 +108,8 @@ class Oracle:
         reported = None if distances is None else as_list(distances, "distances")
         if reported is not None and len(reported) != len(given):
             return Verdict(f"there are {len(reported)} distances for {len(given)} rows", "count")
-        if len(given) <= k and all(self._find(filler) is None for filler in given[count:]):
-            given = given[:count]
+        spare = zip(given[count:k], (reported or [None] * len(given))[count:])
+        given[count:k] = [id for id, distance in spare if not self._is_filler(id, distance)]
         verdict, chosen = self._find_all(given, pool)
         if verdict and len(chosen) != count:
             wanted = f"k is {k}" if count == k else f"there are {count} to choose from"
@@ -197,6 +198,7 @@ class Oracle:
         """The share of neighbours found, judging each answer by the valid set most like it.
 
         Only an answer's first k entries count. A repeated index, or a filler such as -1, is a miss.
+        The tolerance is ignored, since recall is there to measure what such errors cost.
         """
         k, answers = check_k(k, len(self._all)), as_list(answers, "answers")
         queries = list(rows_of(queries, 0, self._names))
@@ -237,6 +239,13 @@ class Oracle:
             return self._by_id.get(id) if isinstance(id, Hashable) else None
         return int(id) if is_index(id) and 0 <= id < len(self._all) else None
 
+    def _is_filler(self, id: Any, distance: Any) -> bool:
+        """Whether a library would pad an answer so. Any other unknown id may be a deleted row."""
+        marks = (-1, 2**32 - 1, 2**64 - 1, None if self._by_id else len(self._all))
+        is_mark = id is None or (is_index(id) and id in marks)
+        is_ordinary = distance is not None and abs(float(distance)) < FAR
+        return is_mark and not is_ordinary and self._find(id) is None
+
     def _name(self, i: int) -> str:
         return f"id {self._ids[i]!r:.40}" if self._by_id else f"row {i}"
 
@@ -255,6 +264,8 @@ class Oracle:
             return self._all
         pool = set()
         for id in as_list(among, "among"):
+            if type(id).__name__ in ("bool", "bool_"):  # True would pass for the id 1.
+                raise ValueError("among is a mask; give the indices or ids of the rows it allows")
             i = self._find(id)
             if i is None:
                 raise ValueError(f"among: {self._unknown(id)}")
@@ -279,7 +290,9 @@ class Oracle:
     # Judging
 
     def _candidates(self, query: Row, k: int, pool: Sequence[int]) -> dict[int, Distance]:
-        return self._ranking.measure(query, self._ranking.shortlist(query, pool, k)[0])
+        """The rows that may be among the k nearest, by rounding alone."""
+        rows = self._ranking.shortlist(query, pool, k, tolerant=False)[0]
+        return self._ranking.measure(query, rows, tolerant=False)
 
     def _voters(self, query: Any, k: int, weights: str) -> tuple[Row, list[int], list[Any]]:
         """The checked query, the rows that may vote, and all labels."""

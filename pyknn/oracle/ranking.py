@@ -45,11 +45,13 @@ class Ranking:
         self._longest = max(map(self.metric.length, rows)) if needs_size else 0
         self._slack = float(3 * (self._relative + (width + 4) * 2.0**-50) / (1 - self._relative))
 
-    def measure(self, query: Row, indices: Iterable[int]) -> dict[int, Distance]:
+    def measure(
+        self, query: Row, indices: Iterable[int], tolerant: bool = True
+    ) -> dict[int, Distance]:
         """The distance of each of these rows, by row index."""
         if self._tolerance and not self._point(query):
             raise ValueError("a tolerance needs a query that float64 holds well; rescale the data")
-        extra = Fraction(self._tolerance * self._size(query) if self._tolerance else 0)
+        extra = Fraction(self._tolerance * self._size(query) if self._tolerance and tolerant else 0)
         origin, rows = as_integers(query), {i: self.rows[i] for i in indices}
         distances = {row: self._distance(origin, row, extra) for row in set(rows.values())}
         return {i: distances[row] for i, row in rows.items()}
