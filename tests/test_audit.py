@@ -204,7 +204,8 @@ def test_a_tolerance_admits_narrow_formats_but_no_plain_fault(search, metric, to
 
 def test_a_cause_is_found_for_another_metric_and_without_order():
     report = audit(by(lambda X, q: X @ q), metric="inner_product", ordered=False)
-    assert "# Cause: the rows are taken farthest first. See sortedDistIndicies in" in str(report)
+    assert "# Cause: the rows are taken farthest first." in str(report)
+    assert "explain" not in str(report)
 
 
 def test_scikit_learn_brute_is_flagged_in_a_few_rows(only):
@@ -292,7 +293,7 @@ def test_a_close_vote_has_one_winner_and_does_not_depend_on_earlier_cases():
     list(used.labelled("ties"))
     cases = list(fresh.labelled("close_votes"))
     assert cases == list(used.labelled("close_votes"))
-    for data, (query,), k, _, _, labels in cases:
+    for data, (query,), k, _, _, labels, _ in cases:
         order = sorted(range(len(data)), key=lambda i: math.dist(data[i], query))
         (_, most), (_, second), *_ = Counter(labels[i] for i in order[:k]).most_common()
         assert most == second + 1
@@ -350,8 +351,14 @@ def test_a_classifiers_failure_can_be_pasted():
     report, names = audit_classifier(classify0, arrays=True), {}
     exec(str(report), names)
     data, labels, (query,), k = map(names.get, ["data", "labels", "queries", "k"])
-    assert len(data) == k == 3 and labels.count(classify0(query, np.array(data), labels, k)) == 1
-    assert repr(report).startswith(f"<classify0({query}, {data}, {labels}, 3): the label must be")
+    assert len(data) == k == 3 and labels.count(classify0(query, data, labels, k)) == 1
+    call = f"classify0(array({query.tolist()}), array({data.tolist()}), {labels}, 3)"
+    assert repr(report).startswith(f"<{call}: the label must be")
+
+
+def test_a_missing_return_is_named():
+    for report in audit(lambda *_: None), audit_classifier(lambda *_: None):
+        assert report.failures[0].reason == "it returns None; is `return` missing?"
 
 
 def test_each_step_is_in_the_trace():
@@ -506,7 +513,7 @@ def test_wrong_answers_are_grouped_with_the_smallest_first(tmp_path, capsys):
     assert cli.run(["check", save(tmp_path / "c", cases), save(tmp_path / "a", answers)]) == 1
     unsorted, how_many, omitted, total = capsys.readouterr().out.splitlines()
     assert "line 1: 0, query 0 (and 1 more): row 1, at 0.0, is out of order" in unsorted
-    assert how_many.startswith("  30 answers have this kind of fault: the rows are right")
+    assert how_many == "  30 answers have this kind of fault"
     assert "is left out" in omitted and total == "31 of 31 answers are wrong"
 
 

@@ -29,6 +29,16 @@ def classify0(inX: Unknown, dataSet, labels, k):
     assert type(dataSet) is list
     return statistics.mode(labels[dataSet.index(row)] for row in order[:k])
 """
+GUARDED = """import math
+
+def classify0(inX, dataSet, labels, k):
+    if not dataSet:
+        raise ValueError("no rows")
+    order = sorted(range(len(labels)), key=lambda i: math.dist(dataSet[i], inX))
+    votes = [labels[i] for i in order[:k]]
+    return max(votes, key=votes.count)
+"""
+ONLY_ARRAYS = BOOK.replace("tile(inX, (dataSet.shape[0], 1))", "inX.reshape(1, -1)")
 
 
 @pytest.fixture
@@ -52,7 +62,12 @@ def judge(tmp_path, monkeypatch):
     ("source", "start", "detail"),
     [
         (NOISY + BOOK + "exit()", "pass", "Skipped line 4: FileNotFoundError"),
-        (PLAIN.replace("labels[dataSet.index(row)]", "None"), "fail: it returns a wrong", "None"),
+        (PLAIN.replace("labels[dataSet.index(row)]", "None"), "fail: it returns None; is", "None"),
+        (PLAIN.replace("labels[dataSet.index(row)]", "7"), "fail: it returns a wrong", "7"),
+        (GUARDED + "import numpy", "pass", "given lists, since arrays raise ValueError"),
+        (GUARDED + "if __name__ == '__main__': import numpy", "pass", "given lists"),
+        (FORGETFUL, "fail", "classify0(array(["),
+        (ONLY_ARRAYS, "fail: it raises", "classify0([0, 0], array([[1.0, 1.1], [1.0, 1.0], "),
         (FORGETFUL, "fail: the label with fewest votes", "See sortedClassCount in `pyknn explain`"),
         (BOOK.replace("shape", "size"), "fail: it raises an exception", "(kNN.py, line 6)"),
         (
@@ -85,7 +100,30 @@ def test_a_file_that_needs_numpy_where_there_is_none(judge, monkeypatch):
     assert judge(BOOK).startswith("error: classify0 needs a line that failed\nSkipped line 2: Mod")
 
 
+def test_a_function_imported_from_a_numpy_file_is_given_arrays(judge, tmp_path):
+    (tmp_path / "the_book.py").write_text(BOOK)
+    text = judge("from the_book import classify0")
+    del sys.modules["the_book"]
+    assert text.startswith("pass") and "given arrays, since lists raise AttributeError" in text
+
+
+def test_only_grade_asks_for_the_books_mixed_call(judge):
+    names = {}
+    exec(ONLY_ARRAYS, names)
+    assert pyknn.oracle.audit_classifier(names["classify0"], arrays=True)
+    assert "the book's own call" in judge(ONLY_ARRAYS)
+
+
+def test_json_keeps_chinese_readable_and_controls_escaped(capsys):
+    paths = ["张三.py", "\x9b\u202e.py"]
+    assert cli.run(["grade", *paths, "--json", "--lang", "zh", "--timeout", "600"]) == 1
+    out = capsys.readouterr().out
+    assert "无法读取文件" in out and all(map(str.isprintable, out.splitlines()))
+    assert [found["file"] for found in json.loads(out)] == paths
+
+
 def test_a_file_that_is_not_there(tmp_path):
+    assert "a folder; name the files in it" in grade.judge(tmp_path, "en")["summary"]
     assert grade.judge(tmp_path / "kNN.py", "zh")["summary"].startswith("无法评测：无法读取文件")
 
 

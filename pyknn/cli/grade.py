@@ -9,8 +9,9 @@ import re
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,11 +19,13 @@ from types import ModuleType
 from typing import Any
 
 from ..oracle import Failure, Oracle, audit_classifier
-from ..oracle.battery import Case
+from ..oracle.battery import BOTH, NO_RETURN, Case
 from ..oracle.exact import Rules
 from ..oracle.mistakes import MISTAKES
+from ..oracle.report import counterexample
 from ..oracle.trial import attempt
 from ..text import printable
+from ..textbook import createDataSet
 
 Result = dict[str, Any]
 
@@ -30,12 +33,15 @@ Result = dict[str, Any]
 CHILD = f"import sys; sys.path[:] = sys.argv[4:]; import {__name__} as m; m.work(*sys.argv[1:4])"
 CHILD_SETTINGS = {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}  # No window waits to be shut.
 PYTHON_2 = r"Missing parentheses in call|'(iter(items|keys|values)|has_key|xrange|raw_input)'"
+GROUP, LABELS = createDataSet()
+BOOK_CALL = Case(GROUP, [[0, 0]], 3, Rules(), labels=LABELS)
 WORDS = {
     "pass": ("pass: right in all {} cases", "通过：{} 个测试用例全部正确"),
     "fail": ("fail: {}", "未通过：{}"),
     "error": ("error: {}", "无法评测：{}"),
     "timeout": ("timeout: not done after {:g} s", "超时：{:g} 秒内没有运行结束"),
     "label": ("it returns a wrong label", "返回的类别不对"),
+    "none": (NO_RETURN, "返回了 None，是不是漏写了 `return`？"),
     "raised": ("it raises an exception", "运行时抛出了异常"),
     "changed": ("it changes its arguments", "修改了传入的参数"),
     "state": (
@@ -46,6 +52,16 @@ WORDS = {
     "or": (" or ", " 或 "),
     "step": ("See {} in `pyknn explain`.", "请对照 `pyknn explain --lang zh` 中的 {}。"),
     "skipped": ("Skipped line {}: {}", "已跳过第 {} 行：{}"),
+    "lists": ("It was given lists, since arrays raise {}", "传入数组会出错，已改用列表：{}"),
+    "arrays": ("It was given arrays, since lists raise {}", "传入列表会出错，已改用数组：{}"),
+    "book": (
+        "This is the book's own call, in which inX is a list.",
+        "这是书中的调用方式，其中 inX 是列表。",
+    ),
+    "folder": (
+        "it is a folder; name the files in it, as in FOLDER/*.py",
+        "这是文件夹，请指定其中的文件，例如 文件夹/*.py",
+    ),
     "missing": ("it defines no function classify0", "文件里没有定义 classify0 函数"),
     "needs": ("classify0 needs a line that failed", "classify0 依赖的语句没能运行"),
     "unreadable": ("the file cannot be read: {}", "无法读取文件：{}"),
@@ -81,8 +97,14 @@ def grade(args: Namespace) -> int:
         finally:
             pool.shutdown(cancel_futures=True)
     if args.json:
-        print("[" + ",\n ".join(map(json.dumps, results)) + "]")
+        print("[" + ",\n ".join(map(readable_json, results)) + "]")
     return int(any(found["verdict"] != "pass" for found in results))
+
+
+def readable_json(found: Result) -> str:
+    """Chinese stays as it is, unless something beside it could act on a terminal."""
+    text = json.dumps(found, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(found)
 
 
 def in_process(path: str, lang: str, timeout: float) -> Result:
@@ -117,7 +139,8 @@ def judge(path: Path, lang: str) -> Result:
     try:
         tree = ast.parse(path.read_bytes(), path.name)
     except OSError as error:
-        return result("error", lang, words("unreadable", lang, error.strerror))
+        why = "folder" if os.path.isdir(path) else "unreadable"
+        return result("error", lang, words(why, lang, error.strerror))
     except (SyntaxError, ValueError) as error:
         if re.search(PYTHON_2, str(error)):
             return result("error", lang, words("python 2", lang), [str(error)])
@@ -127,24 +150,46 @@ def judge(path: Path, lang: str) -> Result:
     sys.argv = [path.name]
     names, skipped = run_statements(tree, path)
     notes = [words("skipped", lang, *item) for item in skipped[:3]]
-    if not callable(names.get("classify0")):
+    classify0 = names.get("classify0")
+    if not callable(classify0):
         return result("error", lang, words("missing", lang), notes)
-    arrays = imports_numpy(tree) and find_spec("numpy") is not None
-    report = audit_classifier(names["classify0"], arrays=arrays)
+    has_numpy = find_spec("numpy") is not None
+    arrays = has_numpy and imports_numpy(tree)
+    refused = has_numpy and refusal(classify0, arrays)
+    if refused and not refusal(classify0, not arrays):
+        arrays = not arrays
+        notes.insert(0, words("arrays" if arrays else "lists", lang, refused))
+    report = audit_classifier(classify0, arrays=arrays)
     if report:
-        return result("pass", lang, report.cases, notes)
-    failure = max(report.failures, key=lambda failure: (bool(failure.cause), bool(failure.answers)))
-    if re.search(PYTHON_2, failure.reason):
-        return result("error", lang, words("python 2", lang), [raised(failure)])
-    lacks_numpy = imports_numpy(tree) and not arrays  # Then it was not given what it expects.
-    if lacks_numpy or (skipped and raised(failure).startswith("NameError")):
-        return result("error", lang, words("needs", lang), [*notes, raised(failure)])
-    kind = "label" if failure.answers else "raised" if raised(failure) else "changed"
-    if kind == "label" and not failure.cause:  # An example that the student cannot repeat misleads.
+        trial = partial(attempt, classify0)
+        outcome = trial(BOOK_CALL._replace(arrays=("data",) if arrays else ()))
+        if outcome.verdict:
+            return result("pass", lang, report.cases + 1, notes)
+        failure = counterexample(trial, outcome, samples=[])
+        notes.insert(0, words("book", lang))
+    else:
+        failure = max(report.failures, key=lambda each: (bool(each.cause), bool(each.answers)))
+    exception = raised(failure.reason)
+    if re.search(PYTHON_2, exception):
+        return result("error", lang, words("python 2", lang), [exception])
+    lacks_numpy = imports_numpy(tree) and not has_numpy  # So it may not get what it expects.
+    if lacks_numpy or (skipped and exception.startswith("NameError")):
+        return result("error", lang, words("needs", lang), [*notes, exception])
+    kind = "label" if failure.answers else "raised" if exception else "changed"
+    if failure.reason == NO_RETURN:
+        kind = "none"
+    elif kind == "label" and not failure.cause:
+        # An example that the student cannot repeat misleads.
         case = Case(failure.data, failure.queries, failure.k, Rules(), labels=failure.labels)
-        afresh = run_statements(tree, path)[0].get("classify0", names["classify0"])
-        kind = "state" if attempt(afresh, arrays, case).verdict else kind
+        afresh = run_statements(tree, path)[0].get("classify0", classify0)
+        kind = "state" if attempt(afresh, case._replace(arrays=failure.arrays)).verdict else kind
     return explained(failure, kind, lang, notes)
+
+
+def refusal(classify0: Callable[..., Any], arrays: bool) -> str:
+    """What it raises on the book's example in this form. One value would pass `if not dataSet`."""
+    outcome = attempt(classify0, BOOK_CALL._replace(arrays=BOTH if arrays else ()))
+    return raised(outcome.verdict.reason)
 
 
 def run_statements(tree: ast.Module, path: Path) -> tuple[dict[str, Any], list[tuple[int, str]]]:
@@ -174,7 +219,7 @@ def imports_numpy(tree: ast.Module) -> bool:
 
 def explained(failure: Failure, kind: str, lang: str, notes: list[str]) -> Result:
     """The result for a classify0 that ran and is wrong."""
-    details = [failure.call(), raised(failure)]
+    details = [failure.call(), raised(failure.reason)]
     if failure.answers:
         labels = Oracle(failure.data, failure.labels).admissible_labels(
             failure.queries[-1], failure.k
@@ -188,9 +233,9 @@ def explained(failure: Failure, kind: str, lang: str, notes: list[str]) -> Resul
     return {**found, "cause": cause or None, "step": failure.step or None}
 
 
-def raised(failure: Failure) -> str:
+def raised(reason: str) -> str:
     """The exception behind a failure; empty if there is none."""
-    return failure.reason.partition("it raised ")[2]
+    return reason.partition("it raised ")[2]
 
 
 def result(verdict: str, lang: str, what: Any, details: Sequence[str] = ()) -> Result:

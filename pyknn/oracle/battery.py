@@ -28,6 +28,8 @@ STAGES = (PLAIN, [*HARD.split(), "batches"], ["large"], ["embeddings"], ["extrem
 CLASSIFIER_STAGES = (PLAIN, ["close_votes", *HARD.split()])
 # Each kind can be sorted, since a tie rule may do that. Some are false, or alike once cut or cast.
 CLASSES = ("ABCDE", (1, 2, 3, 0, 10), ("no", "not", "No", "", "10"), (-1, 1, 300, 44, 0.5))
+BOTH = ("data", "queries")
+NO_RETURN = "it returns None; is `return` missing?"
 
 
 class Case(NamedTuple):
@@ -39,6 +41,7 @@ class Case(NamedTuple):
     rules: Rules
     ordered: bool = True
     labels: list[Any] | None = None
+    arrays: tuple[str, ...] = ()  # Which of "data" and "queries" are passed as NumPy arrays.
 
     def faults(self, answers: list[Any], distances: Any = None) -> Iterator[tuple[int, Verdict]]:
         """Yield (the query's index, the verdict) for each wrong answer."""
@@ -60,7 +63,8 @@ def check_label(label: Any, admissible: set[Any]) -> Verdict:
             return Verdict()
     except TypeError:  # A list or an array is no label.
         pass
-    return Verdict(f"the label must be {' or '.join(sorted(map(repr, admissible))):.200}", "label")
+    right = " or ".join(sorted(map(repr, admissible)))
+    return Verdict(NO_RETURN if label is None else f"the label must be {right:.200}", "label")
 
 
 class Battery:

@@ -63,13 +63,10 @@ def check_files(cases: Any, answers: Any, encoding: str = "utf-8") -> tuple[int,
     for location, answer in waiting.values():
         raise ValueError(f"{location}: {name_of(cases)} has no case with the id {answer['id']!r}")
     lines = []
-    for fault, group in sorted(by_fault.items(), key=lambda item: min(item[1])):
+    for group in sorted(by_fault.values(), key=min):
         lines.append(min(group, key=lambda entry: entry[0])[1])
         if len(group) > 1:
-            advice = ': the rows are right, so sort them, or set "ordered" to false' * (
-                fault == "order"
-            )
-            lines.append(f"  {len(group)} answers have this kind of fault{advice}")
+            lines.append(f"  {len(group)} answers have this kind of fault")
     return count, sum(map(len, by_fault.values())), lines
 
 

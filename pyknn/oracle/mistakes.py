@@ -78,7 +78,7 @@ MISTAKES = [
     Mistake(
         "sqDiffMat",
         "the differences are added up before they are squared",
-        "对差值先求和、后平方，应当先平方、后求和",
+        "顺序反了：应当先平方，再求和",
         lambda query, rows: list(map(abs, row_sums(gaps(query, rows)))),
     ),
     *(
@@ -99,7 +99,7 @@ MISTAKES = [
     Mistake(
         "sortedDistIndicies",
         "the rows are taken farthest first",
-        "近邻是从远到近选的，应当从近到远",
+        "排序方向反了：应当按距离从近到远",
         choose=lambda order, k: order[::-1][:k],
     ),
     Mistake(
@@ -117,13 +117,13 @@ MISTAKES = [
     Mistake(
         "voteIlabel",
         "k is off by one: k + 1 rows are taken",
-        "k 差了一：取了 k + 1 个近邻",
+        "多取了一个近邻（k + 1 个）",
         choose=lambda order, k: [order[i] for i in range(k + 1)],
     ),
     Mistake(
         "voteIlabel",
         "k is off by one: k - 1 rows are taken",
-        "k 差了一：只取了 k - 1 个近邻",
+        "少取了一个近邻（k - 1 个）",
         choose=lambda order, k: order[: k - 1],
     ),
     *(

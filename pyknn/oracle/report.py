@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from ..text import printable
-from .battery import CLASSIFIER_STAGES, STAGES, Battery, Case, Matrix
+from .battery import BOTH, CLASSIFIER_STAGES, STAGES, Battery, Case, Matrix
 from .exact import Rules
 from .mistakes import find_mistake
 from .trial import FEW, Outcome, Shrinker, Trial, attempt
@@ -29,28 +29,34 @@ class Failure:
     cause: str = ""  # Empty unless the cause has been shown.
     step: str = ""  # The book's variable that the cause gets wrong.
     labels: list[Any] | None = None  # None for a search.
+    arrays: tuple[str, ...] = ()  # Which of "data" and "queries" were passed as NumPy arrays.
 
     def __str__(self) -> str:
+        see = f" See {self.step} in pyknn.explain." if self.labels else ""
         lines = [
-            f"data = {brief(self.data)}",
+            self.arrays and "from numpy import array",
+            f"data = {self._source('data', self.data)}",
             self.labels and f"labels = {brief(self.labels)}",
-            f"queries = {brief(self.queries)}",
+            f"queries = {self._source('queries', self.queries)}",
             f"k = {self.k}",
             self.answers and f"# It returned {literal(self.answers):.200}",
             f"# Wrong: {self.reason}",
-            self.cause and f"# Cause: {self.cause}. See {self.step} in pyknn.explain.",
+            self.cause and f"# Cause: {self.cause}.{see}",
         ]
         return "\n".join(map(printable, filter(None, lines)))
 
     def call(self) -> str:
         """The failing call, as source."""
-        data, queries = brief(self.data), brief(self.queries)
+        data, queries = self._source("data", self.data), self._source("queries", self.queries)
         if self.labels is None:
             return f"search({data}, {queries}, {self.k})"
         rest = f"{data}, {brief(self.labels)}, {self.k}"
         if len(self.queries) > 1:
             return f"[classify0(inX, {rest}) for inX in {queries}]"
-        return f"classify0({brief(self.queries[0])}, {rest})"
+        return f"classify0({self._source('queries', self.queries[0])}, {rest})"
+
+    def _source(self, name: str, items: list[Any]) -> str:
+        return f"array({brief(items)})" if name in self.arrays else brief(items)
 
 
 @dataclass(frozen=True)
@@ -104,7 +110,7 @@ def audit(
     def family(name: str) -> Iterable[Case]:
         return (case._replace(ordered=ordered) for case in battery.family(name))
 
-    return run(partial(attempt, search, False), family, STAGES)
+    return run(partial(attempt, search), family, STAGES)
 
 
 def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> Report:
@@ -115,7 +121,12 @@ def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> 
     """
     if not callable(classify0):
         raise TypeError("classify0 must be a function: classify0(inX, dataSet, labels, k) -> label")
-    return run(partial(attempt, classify0, arrays), Battery(Rules()).labelled, CLASSIFIER_STAGES)
+
+    def family(name: str) -> Iterable[Case]:
+        cases = Battery(Rules()).labelled(name)
+        return (case._replace(arrays=BOTH if arrays else ()) for case in cases)
+
+    return run(partial(attempt, classify0), family, CLASSIFIER_STAGES)
 
 
 def run(trial: Trial, family: Callable[[str], Iterable[Case]], stages: Iterable[Any]) -> Report:
@@ -144,7 +155,15 @@ def counterexample(trial: Trial, outcome: Outcome, samples: Iterable[Case]) -> F
     mistake = find_mistake(trial, outcome, samples)
     cause, step = (mistake.english, mistake.step) if mistake else ("", "")
     return Failure(
-        case.data, case.queries, case.k, outcome.answers, reason, cause, step, case.labels
+        case.data,
+        case.queries,
+        case.k,
+        outcome.answers,
+        reason,
+        cause,
+        step,
+        case.labels,
+        case.arrays,
     )
 
 

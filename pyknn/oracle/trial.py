@@ -9,7 +9,7 @@ from os.path import basename
 from traceback import walk_tb
 from typing import Any, NamedTuple
 
-from .battery import Case, Matrix
+from .battery import BOTH, NO_RETURN, Case, Matrix
 from .exact import METRICS
 from .judge import VALID, Verdict, as_list, is_index
 
@@ -38,10 +38,14 @@ class Outcome(NamedTuple):
 Trial = Callable[[Case], Outcome]
 
 
-def attempt(function: Callable[..., Any], arrays: bool, case: Case) -> Outcome:
+def attempt(function: Callable[..., Any], case: Case) -> Outcome:
     """Run a search or a classifier on a copy of the case, and stop at its first wrong answer."""
-    copy = import_module("numpy").array if arrays else lambda rows: list(map(list, rows))
-    data, queries, labels = copy(case.data), copy(case.queries), list(case.labels or ())
+
+    def copy(name: str) -> Any:
+        rows = getattr(case, name)
+        return import_module("numpy").array(rows) if name in case.arrays else list(map(list, rows))
+
+    (data, queries), labels = map(copy, BOTH), list(case.labels or ())
     try:
         if case.labels is None:
             result = function(data, queries, case.k)
@@ -83,6 +87,8 @@ def read_result(result: Any, count: int) -> tuple[Matrix, Matrix | None]:
     def holds_indices(part: Any) -> bool:
         return all(map(is_index, as_list(part, "the result")))
 
+    if result is None:
+        raise ValueError(NO_RETURN)
     if not (isinstance(result, tuple) and len(result) == 2) or all(map(holds_indices, result)):
         return table(result), None
     first, second = map(table, result)
