@@ -83,7 +83,8 @@ def not_text(name: str, line: int, encoding: str) -> InputError:
 def replace_file(path: Any, content: str | bytes) -> None:
     """Write a file whole or not at all. Text is written as UTF-8."""
     raw = content.encode() if isinstance(content, str) else content
-    if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be swapped.
+    # A pipe or a device cannot be swapped. `open` refuses a folder, even one that does not exist.
+    if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
         with open(path, "wb") as file:
             file.write(raw)
         return

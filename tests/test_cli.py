@@ -344,7 +344,11 @@ def test_a_plain_id_is_left_out(pyknn, name):
 def test_a_counter_is_refused_even_with_a_gap(pyknn, header, order):
     table = csv(header, [[i, "?" if i == 5 else x, y] for i, x, y in order])
     said = pyknn("evaluate t --drop-missing --scale minmax", 2, t=table).err
-    assert said.endswith("may be an id; give --ignore 1 or --keep 1\nTo go on, add: --ignore 1\n")
+    assert said.endswith(
+        "may be an id; give --ignore 1 or --keep 1\n"
+        "--ignore is the cautious choice. For real features, use --keep 1.\n"
+        "To go on, add: --ignore 1\n"
+    )
     assert error_rate(pyknn, "--ignore -3,-3") > 0.3 > 0.1 > error_rate(pyknn, "--keep -3")
 
 
@@ -394,9 +398,96 @@ def test_a_default_label_of_measurements_is_refused(pyknn, header, last, advice)
     )
 
 
+@pytest.mark.parametrize("rows", [SORTED[:1] + SORTED, SORTED + SORTED[40:], SORTED * 3])
+def test_repeated_rows_do_not_hide_an_id(pyknn, rows):
+    assert "may be an id" in pyknn("evaluate t", 2, t=csv("", rows)).err
+    named = csv("Id,name,x,y", [[i, f"Mr {i}", x, y] for i, x, y in rows])
+    said = pyknn("evaluate t -k 1", t=named).err
+    assert "left out Id as an id" in said and "left out name as free text" in said
+
+
+def test_a_category_whose_rows_are_bound_to_repeat_is_not_free_text(pyknn):
+    assert error_rate(pyknn, t=csv("town,y", [[f"t{i}", "ab"[i % 2]] for i in range(30)] * 9)) == 0
+
+
+def shuffled(numbers):
+    return random.Random(1).sample(numbers, len(numbers))
+
+
+SPARSE = [1000 + i**3 for i in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "is_refused"),
+    [
+        ("n", SPARSE, True),
+        ("n", shuffled(range(0, 180, 3)), True),
+        *[(name, shuffled(SPARSE), True) for name in ("RowNumber", "customer_no", "CUSTID")],
+        *[(name, shuffled(SPARSE), False) for name in ("miles", "PAID", "casino", "uric_acid")],
+        ("n", SPARSE[:1] + SPARSE[:-1], False),
+    ],
+)
+def test_ids_with_gaps_are_refused_but_amounts_are_not(pyknn, name, numbers, is_refused):
+    table = csv(f"{name},x,y", [[n, x, y] for n, (_, x, y) in zip(numbers, SORTED)])
+    said = pyknn("evaluate t -k 1", 2 * is_refused, t=table).err
+    assert ("may be an id; give --ignore 1 or --keep 1" in said) == is_refused
+
+
+def test_whole_numbers_that_often_occur_once_are_not_classes(pyknn):
+    targets = [*range(100, 120), *list(range(120, 140)) * 3]
+    table = csv("x,target", zip(noise(80), map(float, targets)))
+    assert pyknn("evaluate t", 2, t=table).err.endswith("To go on, add: --regress\n")
+    pyknn("evaluate t -k 1", t=csv("x,target", zip(noise(80), list(range(40)) * 2)))
+
+
+def test_evaluate_says_when_guessing_is_as_good(pyknn):
+    table = csv("x,y", [[i + 0.5, i % 2] for i in range(10)])
+    assert "no better than always guessing 0." in pyknn("evaluate t -k 1", t=table).out
+    assert "no better than always guessing the mean" in pyknn("evaluate t -k 1 --regress").out
+    assert "no better" not in pyknn("evaluate iris -k 1").out
+
+
+def test_codes_with_leading_zeros_are_categories(pyknn):
+    table = csv("zip,y", [["02134", "a"], ["10001", "b"], ["94110", "c"]] * 2)
+    printed = pyknn("classify t q -k 1", t=table, q="zip\n94110\n02134\n")
+    assert printed.out == "c\na\n" and "categories (how many): zip (3)" in printed.err
+
+
+def test_a_column_of_prices_is_to_be_saved_again_and_not_ignored(pyknn):
+    rows = [[f'"$1,{300 + i}.70"', f"{i % 4}0%", y] for i, _, y in SORTED]
+    said = pyknn("evaluate t", 2, t=csv("price,discount,y", rows)).err
+    assert "column 1: the whole column is written like '$1,300.70'; save it as plain" in said
+    assert "column 2: the whole column is written like '00%'" in said and "--ignore" not in said
+    table = csv("price,y", [[f"${x}" if i < 2 else x, y] for i, x, y in SORTED])
+    assert "2 cells are written like" in pyknn("evaluate t", 2, t=table).err
+
+
+def test_the_column_that_the_queries_lack_is_advised_as_the_label(pyknn):
+    table = "lived,age,fare,port\n0,30,7,S\n1,4,50,C\n"
+    said = pyknn("classify t q -k 1", 2, t=table, q="age,fare,port\n5,40,C\n").err
+    assert said.endswith("or give --label lived\n")
+    assert pyknn("classify t q -k 1 --label lived").out == "1\n"
+    for queries in ("age,fare\n5,40\n", "age,port\n5,C\n"):
+        assert "--label" not in pyknn("classify t q -k 1", 2, q=queries).err
+
+
+def test_a_point_may_be_a_list_or_have_chinese_commas(pyknn):
+    for point in ("[1,50]", "1\uff0c50"):
+        assert pyknn(f"classify t -k 1 --point {point}", t="1,50,a\n50,1,b\n").out == "a\n"
+    assert "ASCII commas" in pyknn("classify t -k 1 --point 1\uff0c?", 2).err
+
+
+def test_a_missing_folder_does_not_become_a_file(tmp_path):
+    with pytest.raises(OSError, match="newdir"):
+        files.replace_file(f"{tmp_path}/newdir/", "text")
+    assert not list(tmp_path.iterdir())
+
+
 def test_one_refusal_lists_every_fault_and_its_options_work(pyknn):
     rows = [[i, i % 2, "pq"[i % 2], "0.4o" if i == 9 else x, x, x * 2] for i, x, _ in SORTED]
-    *faults, advice = pyknn("evaluate t", 2, t=csv("n,class,code,w,h,d", rows)).err.splitlines()
+    said = pyknn("evaluate t", 2, t=csv("n,class,code,w,h,d", rows)).err
+    *faults, choice, advice = said.splitlines()
+    assert choice.endswith("For real features, use --keep 1,3.")
     assert len(faults) == 4 and faults[0].startswith("pyknn: t, line 11, column 4: '0.4o'")
     assert advice == "To go on, add: --label class --ignore 4,1,3"
     assert pyknn("evaluate t " + advice.partition(": ")[2]).out.startswith(

@@ -171,7 +171,7 @@ MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
         (
             "p,x,y\n" + "".join(f"${i},1,a\n" for i in range(20)),
             {},
-            "line 2, column 1: '.0' is text",
+            "column 1: the whole column is written like '.0'",
         ),
         ("red,a\nblue,b\n", {}, "line 1: the row may be a header, or data.*header=True"),
         ("c,d,y\n" + "r,s,a\n" * 4 + "c,d,y\n", {}, "line 6: the header is repeated"),
@@ -215,6 +215,30 @@ def test_errors_and_notes_advise_keyword_arguments(save):
         file2matrix(save(""))
     with_ids = save("".join(f"{i},{i % 3},{i % 2}\n" for i in range(30)))
     assert read_table(with_ids).notes[-1].endswith("may be an id; give ignore=1 or keep=1")
+
+
+def test_notes_name_what_the_commands_would_leave_out(save):
+    path = save("id,name,x,gap,y\n" + "".join(f"{i},Mr {i},{i % 3},,{i % 2}\n" for i in range(30)))
+    table = read_table(path)
+    assert table.columns == ["id", "name", "x", "gap"]
+    assert [note.partition("t.csv: ")[2] for note in table.notes[1:]] == [
+        "id seems to be an id; to leave it out, give ignore=1",
+        "name seems to be free text (30 different values); to leave it out, give ignore=2",
+        "gap seems to be empty; to leave it out, give ignore=4",
+    ]
+    assert len(read_table(path, keep="id", ignore=[2, 4]).notes) == 1
+
+
+def test_leading_zeros_mark_a_few_codes_wherever_they_stand(save):
+    path = save("94110,1.5,a\n" * 200 + "02134,2.5,b\n")
+    assert read_table(path).categories == {0: {"94110", "02134"}}
+    assert file2matrix(path)[0][-2:] == [[94110, 1.5], [2134, 2.5]]
+    for cells in ([f"{i:03}" for i in range(150)] * 2, ["01", "02"], ["05", "0.5"] * 2, "0101"):
+        assert not read_table(save("".join(f"{x},a\n" for x in cells))).categories
+
+
+def test_keep_leaves_numbers_as_numbers(save):
+    assert read_table(save("10001,a\n94110,b\n" * 3), keep=1).rows[0] == [10001]
 
 
 def test_bad_options_and_archives(save):

@@ -10,6 +10,7 @@ from typing import Any
 from ..evaluation import error_of, held_out_predictions
 from ..files import replace_file
 from ..tables import Table
+from ..tables.screening import has_stray_copies
 from ..tables.table import counted, some
 from ..text import printable
 from . import shared
@@ -38,7 +39,7 @@ def evaluate(args: Namespace) -> None:
     table = shared.load_training(args)
     test = shared.load_queries(args, args.test, table, labelled=True) if args.test else None
     if args.copies is None:
-        args.copies = not shared.has_stray_copies(table.rows)
+        args.copies = not has_stray_copies(table.rows)
     groups = Counter(map(tuple, table.rows)).values()
     ks = ks_to_try(args.k, len(table.rows), 1 if args.copies else max(groups))
     report = {
@@ -161,6 +162,8 @@ def print_report(report: Report) -> None:
     rows = [[k, *[figure(curve[k]) for curve in by_scale.values()]] for k in ks]
     print_aligned([["k", *by_scale], *rows])
     print_outcome(f"Best: -k {best['k']} --scale {best['scale'] or 'none'}", {**report, **best})
+    if best["errors"] >= report["baseline"]["errors"]:
+        print("\n" + printable(f"The best is no better than always guessing {always}."))
     if "test" in report:
         print_outcome("Test file", report["test"])
 

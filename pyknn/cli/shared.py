@@ -7,7 +7,6 @@ import math
 import os
 import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -23,8 +22,8 @@ from ..errors import InputError, located
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..evaluation import held_out_predictions
 from ..tables import Table, open_table, read_queries
-from ..tables.cells import FEW_VALUES, DecimalMarks, as_text, is_missing, quote, to_number
-from ..tables.screening import screen
+from ..tables.cells import DecimalMarks, as_text, is_missing, is_number, quote, to_number
+from ..tables.screening import has_stray_copies, screen
 from ..tables.sheet import Sheet
 from ..tables.table import some
 from ..textbook import check_k
@@ -172,13 +171,17 @@ def read_point(text: str, table: Table) -> list[Any]:
 
 def point_cells(text: str, width: int) -> list[str]:
     """Values between commas, or between semicolons if the commas are decimal."""
+    listed = text.strip("[] ").replace("\uff0c", ",").split(",")  # A list, or Chinese commas.
+    if len(listed) == width and all(is_number(cell.strip()) for cell in listed):
+        text = ",".join(listed)
     delimiter = ";" if ";" in re.sub(r'"[^"]*"', "", text) else ","
     cells = next(
         csv.reader([" ".join(text.splitlines())], delimiter=delimiter, skipinitialspace=True)
     )
     if len(cells) != width:
+        hint = ", between ASCII commas" if "\uff0c" in text else ""
         raise ValueError(
-            f"--point has {len(cells)} value(s); give one for each of {width} features"
+            f"--point has {len(cells)} value(s); give one for each of {width} features{hint}"
         )
     return list(map(str.strip, cells))
 
@@ -265,19 +268,6 @@ def losses(args: Namespace, table: Table, scale: str | None) -> list[float]:
     guesses = held_out_predictions(fit(args, table, k, scale), [k], has_stray_copies(table.rows))
     pairs = zip(table.labels, guesses)
     return [(y - guess) * (y - guess) if args.regress else y != guess for y, (guess,) in pairs]
-
-
-def has_stray_copies(rows: list[list[Any]]) -> bool:
-    """True if rows repeat although the columns have too many values for that to be chance."""
-    count, groups = len(rows), Counter(map(tuple, rows)).values()
-    if len(groups) == count:
-        return False
-    columns = list(map(Counter, zip(*rows)))
-    chances = (sum(n * n for n in column.values()) / (count * count) for column in columns)
-    expected = (count - 1) * math.prod(chances)  # A row's copies, if the columns were independent.
-    if min(groups) > 1 and max(map(len, columns)) > FEW_VALUES:
-        return expected < 4  # The whole file is repeated, which itself raises the expectation.
-    return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)
 
 
 def answer_all(

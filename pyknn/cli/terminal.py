@@ -27,6 +27,10 @@ class Refusal(ValueError):
         flags = [as_flag(name, x) for name, x in remedies if name != "ignore" and x is not ...]
         flags += [f"--ignore {ignored}"] if ignored else []
         advice = [f"To go on, add: {' '.join(flags)}"] if flags else []
+        doubtful = [str(x) for fault in faults for name, x in fault.options if name == "keep"]
+        if doubtful:
+            keep = f"--keep {','.join(dict.fromkeys(doubtful))}"
+            advice.insert(0, f"--ignore is the cautious choice. For real features, use {keep}.")
         super().__init__(f"pyknn: {lines[0]}", *(f"  and: {line}" for line in lines[1:]), *advice)
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from ..errors import InputError, as_argument
 from ..files import name_of, read_lines
 from . import screening
+from .cells import to_number
 from .roles import Roles, query_roles, training_roles
 from .sheet import Sheet
 from .table import Table
@@ -55,7 +56,7 @@ def read_table(
         table.faults.append(InputError(cause, ("drop_missing", True), **place))
     if table.faults:
         raise table.faults[0]
-    table.remarks += screening.find_leaks(table)
+    screening.note_misleading(table)
     table.note_layout()
     return table
 
@@ -119,6 +120,11 @@ def file2matrix(filename: Any) -> tuple[list[list[float]], list[Any]]:
     """
     try:
         table = read_table(filename)
+        for i in [] if table.sheet.declared else list(table.categories):
+            if all(map(str.isdecimal, table.categories[i])):  # To the book, 007 is a number.
+                del table.categories[i]
+                for row in table.rows:
+                    row[i] = row[i] and to_number(row[i])
         table.require_numbers("file2matrix reads only numbers")
         if table.faults:
             raise table.faults[0]

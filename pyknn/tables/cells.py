@@ -11,7 +11,7 @@ from ..textbook import check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     Place = dict[str, Any]  # As an InputError takes it.
@@ -22,6 +22,7 @@ MISSING_TEXT = frozenset(("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NU
 # A spreadsheet's error, or a number with a currency, a percent sign or grouped digits.
 SPOILT_NUMBER = r"#[A-Z/0]+[!?]|[-+(]?[$€£¥]?\s?\d[\d.,'\s]*[%$€£¥)]?"
 FEW_VALUES = 10
+MAX_CODES = 100
 RARE = 0.05
 SIGNS = "-+\u2212"
 NOT_DIGITS = str.maketrans("", "", SIGNS + ".,eE")
@@ -112,6 +113,18 @@ def holds_numbers(cells: list[str], is_kept: bool = False) -> bool:
         return True
     are_codes = codes <= FEW_VALUES and (2 * codes <= len(numbers) or len(numbers) < len(texts))
     return len(words) <= FEW_VALUES and not are_codes
+
+
+def may_be_codes(cells: Iterable[str]) -> bool:
+    """True if every number among the cells is just two or more digits."""
+    return all(len(cell) > 1 and cell.isdecimal() for cell in cells if is_number(cell))
+
+
+def holds_codes(cells: list[str]) -> bool:
+    """True for a few repeated whole numbers, some with leading zeros, such as postcodes."""
+    codes = set(filter(is_number, set(cells)))
+    is_few = len(codes) <= min(MAX_CODES, len(cells) / 2)
+    return is_few and may_be_codes(codes) and any(code[0] == "0" for code in codes)
 
 
 def as_text(cells: list[str], known: set[str] | None, is_literal: bool) -> list[str | None]:

@@ -182,8 +182,12 @@ def query_roles(sheet: Sheet, table: Table) -> Roles:
         roles = by_position(sheet, table, values)
         if not (training.header and roles.header):
             return roles
-    absent = quote(table.columns[found.index([])])
-    raise InputError(f"no column is named {absent}; use the training file's names", **where)
+    absent = found.index([])
+    cause = f"no column is named {quote(table.columns[absent])}; use the training file's names"
+    # A file that has the last column, and lacks just one other, is asking for that one.
+    has_last = training.label == training.width - 1 and names.find(training.name_of(training.label))
+    options = [("label", training.key_of(absent))] if has_last and found.count([]) == 1 else []
+    raise InputError(cause, *options, **where)
 
 
 def by_position(sheet: Sheet, table: Table, values: set[str]) -> Roles:

@@ -23,6 +23,8 @@ FEW_ROWS = 20  # In a table this small, any pattern may be chance.
 MAX_CATEGORIES = 1000
 REGRESS = "regress", True
 ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*|index|unnamed: \d+|)|.*[a-z]I[dD]"
+# Names such as customer_no, RowNumber and CUSTID, which an honest column may have too.
+SERIAL_NAME = r"(.*[\W_]|.*[a-z](?=[A-Z]))?(?i:no|nr|num|number|key|code|\w{3,}[^\W_aiou]id)\.?"
 LABEL_NAME = r"(?i)(.*[\W_])?(class|label)|target|outcome|species|diagnosis|type|kind|y"
 
 
@@ -39,37 +41,58 @@ def screen(table: Table, is_default_label: bool, drop_missing: bool) -> None:
 
 def leave_out_useless(table: Table) -> None:
     """Remove the features that plainly cannot help, unless they are to be kept."""
-    chosen = []
-    for i, j in enumerate(table.roles.features):
-        reason = None if j in table.roles.kept else why_useless(table, i)
-        if reason:
-            table.note(
-                f"left out {table.roles.name_of(j)} as {reason}; to use it,", ("keep", j + 1)
-            )
-        else:
-            chosen.append(i)
+    useless = find_useless(table)
+    for j, reason in useless.items():
+        table.note(f"left out {table.roles.name_of(j)} as {reason}; to use it,", ("keep", j + 1))
+    chosen = [i for i, j in enumerate(table.roles.features) if j not in useless]
     if not chosen:
         cause = "no feature column is left but ids, free text and empty ones"
         raise InputError(cause, ("keep", ...), file=table.name)
-    if len(chosen) < len(table.roles.features):
+    if useless:
         table.select(chosen)
 
 
-def why_useless(table: Table, i: int) -> str | None:
-    header, j = table.roles.header, table.roles.features[i]
-    has_id_name = header and re.fullmatch(ID_NAME, header[j])
-    if not (has_id_name or i in table.categories or table.rows[0][i] is None):
-        return None
-    values = [x for x in table.column(i) if x is not None]
-    distinct = len(set(values))
-    if not values:
-        return "empty"
-    if has_id_name and distinct >= 0.9 * len(values) and not has_fractions(values):
-        return "an id"
-    is_varied = len(table.rows) > FEW_ROWS and distinct > max(len(values) / 2, FEW_VALUES)
-    if i in table.categories and (is_varied or distinct > MAX_CATEGORIES):
-        return f"free text ({distinct:,} different values)"
-    return None
+def note_misleading(table: Table) -> None:
+    """Note the features that `screen` would leave out or refuse. `read_table` does this."""
+    useless = find_useless(table)
+    for j, reason in useless.items():
+        cause = f"{table.roles.name_of(j)} seems to be {reason}; to leave it out,"
+        table.note(cause, ("ignore", j + 1))
+    table.remarks += [x for x in find_leaks(table) if x.options[0][1] - 1 not in useless]
+
+
+def find_useless(table: Table) -> dict[int, str]:
+    """The columns that plainly cannot help and are not to be kept, and what each is."""
+    roles, rows, useless = table.roles, table.rows, {}
+    ids = {j for j, name in enumerate(roles.header or ()) if re.fullmatch(ID_NAME, name)}
+    if (ids or table.categories) and has_stray_copies(rows):  # They would make ids repeat.
+        rows = list({tuple(row): row for row in rows}.values())
+    for i, j in enumerate(roles.features):
+        if j in roles.kept or not (j in ids or i in table.categories or rows[0][i] is None):
+            continue
+        values = [row[i] for row in rows if row[i] is not None]
+        distinct = len(set(values))
+        is_varied = len(rows) > FEW_ROWS and distinct > max(len(values) / 2, FEW_VALUES)
+        if not values:
+            useless[j] = "empty"
+        elif j in ids and distinct >= 0.9 * len(values) and not has_fractions(values):
+            useless[j] = "an id"
+        elif i in table.categories and (is_varied or distinct > MAX_CATEGORIES):
+            useless[j] = f"free text ({distinct:,} different values)"
+    return useless
+
+
+def has_stray_copies(rows: list[list[Any]]) -> bool:
+    """True if rows repeat although the columns have too many values for that to be chance."""
+    count, groups = len(rows), Counter(map(tuple, rows)).values()
+    if len(groups) == count:
+        return False
+    columns = list(map(Counter, zip(*rows)))
+    chances = (sum(n * n for n in column.values()) / (count * count) for column in columns)
+    expected = (count - 1) * math.prod(chances)  # A row's copies, if the columns were independent.
+    if min(groups) > 1 and max(map(len, columns)) > FEW_VALUES:
+        return expected < 4  # The whole file is repeated, which itself raises the expectation.
+    return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)
 
 
 def has_fractions(values: Any) -> bool:
@@ -84,7 +107,7 @@ def find_leaks(table: Table, label: int | None = None) -> list[InputError]:
         if i == label or j in table.roles.kept or len(table.rows) <= FEW_ROWS:
             continue
         if is_counter(table, i):
-            cause = "counts the rows, so it may be an id"
+            cause = "numbers the rows, so it may be an id"
         elif gives_label(table, i, labels, regress):
             cause = "gives the label away, so it may be the label under another name"
         else:
@@ -96,15 +119,22 @@ def find_leaks(table: Table, label: int | None = None) -> list[InputError]:
 
 
 def is_counter(table: Table, i: int) -> bool:
-    """True for different whole numbers that fill most of their range, in any order."""
-    seen = set()
+    """True for whole numbers, different for each distinct row, that seem to have been dealt out.
+
+    They only rise, or are named so, or lie too close together to be all different by chance.
+    """
+    row_of: dict[float, list[Any]] = {}
     for row in table.rows:
         x = row[i]
-        if x is not None:
-            if x in seen or type(x) is str or x % 1:
-                return False
-            seen.add(x)
-    return len(seen) > FEW_ROWS and max(seen) - min(seen) < 1.5 * len(seen)
+        if x is not None and (type(x) is str or x % 1 or row_of.setdefault(x, row) != row):
+            return False
+    numbers = list(row_of)
+    if len(numbers) <= FEW_ROWS:
+        return False
+    # Among n draws from a range r, none repeats with a chance of exp(-n * n / 2r): here 0.1%.
+    is_dense = 14 * (max(numbers) - min(numbers)) < len(numbers) ** 2
+    is_named = re.fullmatch(SERIAL_NAME, table.roles.name_of(table.roles.features[i]))
+    return is_dense or bool(is_named) or numbers == sorted(numbers)
 
 
 def gives_label(table: Table, i: int, labels: list[Any], regress: bool) -> bool:
@@ -135,7 +165,8 @@ def is_measurement(values: list[Any]) -> bool:
         return False
     numbers = list(map(unchecked_number, counts))
     is_sparse = max(numbers) - min(numbers) > 2 * len(numbers)
-    is_uneven = max(counts.values()) > 20 * min(counts.values())
+    sizes = sorted(counts.values())
+    is_uneven = sizes[-1] > 20 * sizes[0] or 4 * sizes.count(1) > len(sizes)
     is_many = len(counts) > FEW_VALUES and total > FEW_ROWS
     return has_fractions(numbers) or (is_many and (is_sparse or is_uneven))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter
 from itertools import compress
@@ -9,12 +10,15 @@ from operator import itemgetter
 
 from ..errors import InputError, located
 from .cells import (
+    SPOILT_NUMBER,
     DecimalMarks,
     as_text,
+    holds_codes,
     holds_numbers,
     is_missing,
     is_number,
     is_text,
+    may_be_codes,
     plain_numbers,
     quote,
     to_number,
@@ -91,9 +95,12 @@ class Table:
         is_plain = not has_text and (marks.proven or not marks.semicolons)
         header, written = self.roles.header and sheet.first, []
         pick = itemgetter(*features) if len(features) > 1 else lambda cells: [cells[features[0]]]
+        top = [cells for _, cells in sheet.sample[bool(header) :] if len(cells) >= sheet.width]
+        coded = [j for j in features if may_be_codes(cells[j] for cells in top)]
         for line, cells in sheet.records(bool(header), bool(self.training) and label is None):
             chosen = pick(cells)
-            row = plain_numbers(chosen) if is_plain else None
+            is_padded = coded and "0" in [cells[j][:1] for j in coded]  # A float would lose it.
+            row = plain_numbers(chosen) if is_plain and not is_padded else None
             if row:
                 marks.point = marks.point or "." in "".join(chosen)
             elif cells == header:
@@ -111,11 +118,14 @@ class Table:
         j, training = self.roles.features[i], self.training
         cells = [self.rows[r][i] for r in written]
         numeric = i not in training.categories if training else self.sheet.declared.get(j)
-        if numeric or (numeric is None and not any(map(is_text, set(cells)))):
-            column = []
-        else:
+        distinct, column = set(cells), []
+        has_text = numeric is None and any(map(is_text, distinct))
+        if numeric is False or has_text or (numeric is None and may_be_codes(distinct)):
             column = [x if type(x) is str else repr(x).removesuffix(".0") for x in self.column(i)]
-        if not column or (numeric is None and holds_numbers(column, j in self.roles.kept)):
+        if numeric is None:
+            is_kept = j in self.roles.kept
+            numeric = holds_numbers(column, is_kept) if has_text else not holds_codes(column)
+        if numeric:
             is_whole = bool(training and self.marks.semicolons and training.is_whole(i))
             values = self._numbers(cells, [self.lines[r] for r in written], j, is_whole)
         else:
@@ -126,7 +136,8 @@ class Table:
 
     def _check_for_a_row_of_text(self) -> None:
         """If most columns of numbers fail on one line, blame the row and not the columns."""
-        same = [x for x in self.faults if x.place["line"] == self.faults[0].place["line"]]
+        in_cells = [x for x in self.faults if "line" in x.place]
+        same = [x for x in in_cells if x.place["line"] == in_cells[0].place["line"]]
         if len(same) > max(1, (len(self.roles.features) - len(self.categories)) / 2):
             cause = f"{same[0].cause}, or remove the row if it holds units or names"
             raise InputError(cause, **same[0].place)
@@ -150,12 +161,23 @@ class Table:
             try:
                 values[cell] = None if is_missing(cell) else to_number(cell)
             except ValueError as error:
-                # `ignore` and `label` speak only of the training file's columns.
-                option = ("label", ...) if j == self.roles.label else ("ignore", j + 1)
-                fault = InputError(str(error), *([] if self.training else [option]))
-                self.faults.append(located(fault, **place(cell)))
+                self.faults.append(self._fault_of(cells, j, located(error, **place(cell))))
                 return cells
         return [values[cell] for cell in cells]
+
+    def _fault_of(self, cells: list[str], j: int, first: InputError) -> InputError:
+        """The fault of column j: the way that its numbers are written, or its `first` bad cell."""
+        texts = [cell for cell in cells if is_text(cell) and cell[0] != "#"]
+        if len(texts) > 1 and all(re.fullmatch(SPOILT_NUMBER, cell) for cell in texts):
+            part = (
+                f"{len(texts):,} cells are" if any(map(is_number, cells)) else "the whole column is"
+            )
+            remedy = "save it as plain numbers, with no currency, % or thousands separator"
+            cause = f"{part} written like {quote(texts[0])}; {remedy}"
+            return InputError(cause, file=self.name, column=j + 1)
+        # `ignore` and `label` speak only of the training file's columns.
+        option = ("label", ...) if j == self.roles.label else ("ignore", j + 1)
+        return InputError(first.cause, *([] if self.training else [option]), **first.place)
 
     def _texts(self, cells: list[str], j: int, known: set[str] | None) -> list[Any]:
         """The cells of column j as text and None, with a note on any that look mistyped."""
