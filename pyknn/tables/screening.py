@@ -24,7 +24,7 @@ MAX_CATEGORIES = 1000
 REGRESS = "regress", True
 ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*|index|unnamed: \d+|)|.*[a-z]I[dD]"
 # Names such as customer_no, RowNumber and CUSTID, which an honest column may have too.
-SERIAL_NAME = r"(.*[\W_]|.*[a-z](?=[A-Z]))?(?i:no|nr|num|number|key|code|\w{3,}[^\W_aiou]id)\.?"
+SERIAL_NAME = r"(.*[\W_]|.*[a-z](?=[A-Z]))?(?i:no|nr|num|number|key|code|[a-z]{3,}(?<![aiou])id)\.?"
 LABEL_NAME = r"(?i)(.*[\W_])?(class|label)|target|outcome|species|diagnosis|type|kind|y"
 
 

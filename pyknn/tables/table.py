@@ -169,9 +169,9 @@ class Table:
         """The fault of column j: the way that its numbers are written, or its `first` bad cell."""
         texts = [cell for cell in cells if is_text(cell) and cell[0] != "#"]
         if len(texts) > 1 and all(re.fullmatch(SPOILT_NUMBER, cell) for cell in texts):
-            part = (
-                f"{len(texts):,} cells are" if any(map(is_number, cells)) else "the whole column is"
-            )
+            # The cells lack any rows of plain numbers, which were read at once.
+            is_all = len(cells) == len(self.rows) and not any(map(is_number, cells))
+            part = "the whole column is" if is_all else f"{len(texts):,} cells are"
             remedy = "save it as plain numbers, with no currency, % or thousands separator"
             cause = f"{part} written like {quote(texts[0])}; {remedy}"
             return InputError(cause, file=self.name, column=j + 1)
