@@ -24,7 +24,7 @@ Hit = namedtuple("Hit", "id distance data")
 Item = namedtuple("Item", "vector data")
 
 MAX_DEPTH = 100  # Of lists and dicts in an item's data.
-SAMPLE = 64  # A filter that lets at most one of so many items through is a selective one.
+SAMPLE = 64  # A filter that lets at most two of so many items through is a selective one.
 
 
 class Store:
@@ -151,10 +151,8 @@ def filtered(
     def matches(i: int) -> Any:
         return is_present(i) and where(labels[i][1])
 
-    if (
-        dataset.count > SAMPLE
-        and sum(1 for i in scattered(range(dataset.count), SAMPLE) if matches(i)) > 1
-    ):
+    sample = scattered(range(dataset.count), SAMPLE) if dataset.count > SAMPLE else []
+    if len(list(filter(matches, sample))) > 2:
         return dataset.searcher(), matches
     return dataset.searcher().only([i for i in index_of.values() if where(labels[i][1])]), None
 

@@ -121,8 +121,8 @@ class Dataset:
             self._given = self._given if self.transforms else array("d")
         return self
 
-    def _read_all(self, rows: Iterable[Any]) -> Iterator[Row]:
-        """Yield the rows as floats, learning the width and the categories on the way."""
+    def _read_all(self, rows: Iterable[Any]) -> Iterable[Row]:
+        """The rows as floats, learning the width and the categories on the way."""
         features = self.settings["categorical_features"]
         if features is not None and not self.count:
             rows = list(inputs.read_each(rows, lambda row: inputs.plain_row(row, self.names)))
@@ -139,7 +139,9 @@ class Dataset:
             self.width = len(values)
             return values
 
-        return inputs.read_each(rows, read)
+        quick = None if self.is_mixed else inputs.narrow_rows(rows, self.width)
+        self.width = len(quick[0]) if quick else self.width
+        return quick or inputs.read_each(rows, read)
 
     def _keep_given(self, rows: Iterable[Row], old: Dataset) -> None:
         """Keep new rows as they are given. Index them now, unless that can wait for a query."""

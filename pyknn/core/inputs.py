@@ -42,6 +42,24 @@ def read_each(rows: Iterable[Any], read: Callable[[Any], Values]) -> Iterator[Va
         raise InputError("X has no rows; give at least one")
 
 
+def narrow_rows(rows: Any, width: int) -> list[tuple[float, ...]] | None:
+    """A list of short plain rows, checked as a few long ones, which is much quicker. None for
+    any other rows, or if there is a fault to name."""
+    if not (type(rows) is list and rows and PLAIN_ROWS.issuperset(map(type, rows))):
+        return None
+    width = width or len(rows[0])
+    if not 0 < width < 32 or set(map(len, rows)) != {width}:
+        return None
+    checked: list[tuple[float, ...]] = []
+    try:
+        for start in range(0, len(rows), 256):
+            joined = list(chain.from_iterable(rows[start : start + 256]))
+            checked += zip(*[iter(float_row(joined, len(joined), None))] * width)
+    except ValueError:
+        return None
+    return checked
+
+
 def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
     """One row as checked floats, in the order of `names`. A width of 0 allows any."""
     if type(row) not in PLAIN_ROWS:

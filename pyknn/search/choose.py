@@ -76,7 +76,7 @@ def without_copies(rows: list[Row], run: range) -> tuple[Sequence[int], dict[int
 
 def scattered(items: Sequence[int], count: int) -> list[int]:
     """A sample by the golden ratio, since a stride could miss what recurs at regular steps."""
-    return [items[int(j * GOLDEN * len(items)) % len(items)] for j in range(count)]
+    return [items[int(j * GOLDEN * len(items)) % len(items)] for j in range(1, count + 1)]
 
 
 def scan(index: Index, indices: Sequence[int]) -> Part:
@@ -134,8 +134,10 @@ def cheapest(index: Index, indices: Sequence[int]) -> Part:
     row_cost += 0 if type(rows[indices[-1]]) is tuple else 10 * width
     in_tree = sum(wasted_rows(kd_tree(rows, sample))) / PROBES
     # On all rows the neighbours are nearer, so the same rounding error lets more rows in.
+    # With many columns they are not much nearer.
+    growth = step if width <= 100 else math.sqrt(step)
     in_blocks = wasted_rows(packed(index, sample, False, LARGE_BLOCK))
-    waste = sum(n * min(2 + n / PROBE_K, step) for n in in_blocks) / PROBES * (row_cost + 400)
+    waste = sum(n * min(2 + n / PROBE_K, growth) for n in in_blocks) / PROBES * (row_cost + 400)
     boxes_help = in_tree < 0.7 * len(sample)
     lanes = 10_000 + count * (3 + width * LANE_COSTS[index.metric.grid]) / (1 + boxes_help)
     coarse, fine = lanes + waste, 1.5 * lanes + waste / 10
