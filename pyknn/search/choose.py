@@ -139,7 +139,8 @@ def cheapest(index: Index, indices: Sequence[int]) -> Part:
     in_blocks = wasted_rows(packed(index, sample, False, LARGE_BLOCK))
     waste = sum(n * min(2 + n / PROBE_K, growth) for n in in_blocks) / PROBES * (row_cost + 400)
     boxes_help = in_tree < 0.7 * len(sample)
-    lanes = 10_000 + count * (3 + width * LANE_COSTS[index.metric.grid]) / (1 + boxes_help)
+    scored = min(count / 2, in_tree * step + 8 * SMALL_BLOCK) if boxes_help else count
+    lanes = 10_000 + scored * (3 + width * LANE_COSTS[index.metric.grid])
     coarse, fine = lanes + waste, 1.5 * lanes + waste / 10
     tree_row_cost = row_cost + 130
     if index.algorithm == "auto" and in_tree * tree_row_cost * step**0.4 < min(coarse, fine):

@@ -180,11 +180,11 @@ class Index:
     def _is_in_order(self, query: Row, pairs: Pairs) -> bool:
         """True if reference distances would keep this order, and neither overflow nor underflow."""
         (relative, absolute), rows = self.margins, self.rows
-        beyond, previous = absolute, -1
+        beyond, previous = absolute, query
         for distance, i in pairs:
-            if distance <= beyond and rows[i] != (query if previous < 0 else rows[previous]):
+            if distance <= beyond and tuple(rows[i]) != tuple(previous):
                 return False
-            beyond, previous = distance * relative + absolute, i
+            beyond, previous = distance * relative + absolute, rows[i]
         return beyond < 1e150
 
     def _measure(self, query: Row, pairs: Pairs) -> Pairs:
