@@ -46,7 +46,7 @@ def possible_voters(query: list[Any], rows: list[Any], k: int) -> list[int]:
     NaN, infinity or a huge integer shows in the distances.
     """
     distances = list(map(dist, repeat(tuple(query)), rows))
-    if not hypot(*query, *distances) < inputs.EXACT_INTEGERS:
+    if not hypot(*query) + hypot(*distances) < inputs.EXACT_INTEGERS:  # No value is larger.
         return list(range(len(rows)))
     relative, absolute = METRICS["euclidean"].margins(len(query))
     near = list(range(len(rows)))

@@ -147,6 +147,7 @@ GOOD = {"query": [0, 0], "rows": [[5, 5], [1, 1]], "labels": "ab", "k": 1}
         ({"rows": [[5, 5], [1, np.complex64(1j)]]}, TypeError, "row 1, column 1"),
         ({"rows": [[5, 5], [1, 2**53 + 1]]}, ValueError, "row 1, column 1: a 64-bit float cannot"),
         ({"rows": np.array([[5, 5], [1, -(2**53) - 1]])}, ValueError, "cannot hold"),
+        ({"rows": [[2**53 + 1, 0], [4e15, 0]], "query": [4e15, 0]}, ValueError, "cannot hold"),
         ({"rows": [[5, 5], [1, 10**400]]}, ValueError, "row 1, column 1: the number is too large"),
         ({"rows": [[5, 5], [1]]}, ValueError, "row 1 has 1 columns; give it 2"),
         ({"rows": [[5, 5], [1, 2, 3]]}, ValueError, "row 1 has 3 columns; give it 2"),
