@@ -61,7 +61,7 @@ class Neighbors:
             has_changed = True
         if has_changed:
             rows, known = chain(dataset.decoded_rows(), rows), dataset.labels[: dataset.count]
-            dataset = Dataset(self._settings(), dataset.names, dataset.arrays)
+            dataset = dataset.emptied(self._settings())
         self._dataset = dataset.extended(
             rows, lambda count: known + self._read_labels(y, count - len(known))
         )

@@ -53,36 +53,94 @@ def held_out_predictions(
     One search serves every k, because the k nearest are the first k of any more. It serves all
     equal rows too, and finds each group of them as one, so that masses of them stay quick.
     """
-    dataset, most, ties = model.dataset_, max(ks), model.include_ties
-    index, labels, predict = dataset.index(), dataset.labels, predictor(model, ks)
-    first_of, groups = equal_rows(index.rows[: dataset.count])
-    check_k(
-        most, dataset.count - max(map(len, groups.values() if without_copies else ()), default=1)
-    )
-    keep = set(first_of).__contains__ if groups else None
-    pools = {first: pooled(model, members, most) for first, members in groups.items()}
+    dataset, groups, predict = model.dataset_, Groups(model, max(ks)), predictor(model, ks)
+    largest = max(map(len, groups.members.values()), default=1) if without_copies else 1
+    check_k(max(ks), dataset.count - largest)
     known: dict[int, list[Voter]] = {}
-    for i, first in enumerate(first_of):
+    for i, first in enumerate(groups.first_of):
         try:
-            voters = known.get(first)
-            if voters is None:
-                pairs = index.nearest(
-                    tuple(index.rows[i]), most + 1, keep, bool(model.weigher()), ties
-                )
-                voters = sorted(
-                    (distance, *voter)
-                    for distance, j in pairs
-                    if j != first or (first in groups and not without_copies)
-                    for voter in pools.get(j) or [(j, labels[j], 1.0)]
-                )
-            if first in groups:
-                known[first] = voters
-                voters = (
-                    voters if without_copies else without_row(voters, i, first, labels[i], first_of)
-                )
-            yield predict(voters)
+            if first not in groups.members:
+                yield predict(groups.voters(first, False))
+                continue
+            if first not in known:
+                known[first] = groups.voters(first, not without_copies)
+            yield predict(known[first] if without_copies else groups.without(known[first], i))
         except ValueError as error:
             raise dataset.located(error, i) from error
+
+
+class Groups:
+    """A model's rows, with equal ones found as one. A group goes by the index of its first row."""
+
+    def __init__(self, model: Predictor, k: int) -> None:
+        self.model, self.k, self.labels = model, k, model.dataset_.labels
+        self.index, self.weighs = model.dataset_.index(), model.weigher() is not None
+        self.first_of, self.members = equal_rows(self.index.rows[: self.index.count])
+        self.keep = set(self.first_of).__contains__ if self.members else None
+        self.sums: dict[int, Any] = {}  # The exact sum of a pool of targets.
+        self.pools: dict[int, list[tuple[int, Any, float]]] = {}
+        for first, members in self.members.items():
+            if model.include_ties and len(members) > FEW_COPIES and not callable(model.weights):
+                self.pools[first] = self._pooled(members)
+
+    def voters(self, first: int, with_own: bool) -> list[Voter]:
+        """Enough voters for any row of a group, nearest first, with or without the group's own."""
+        query, ties = tuple(self.index.rows[first]), self.model.include_ties
+        pairs = self.index.ranked(query, self.k + 1, self.keep, self.weighs, ties)
+        voters: list[Voter] = []
+        votes, edge = 0, math.inf
+        for distance, j in pairs:
+            if distance > edge:
+                break
+            if j != first or with_own:
+                if j in self.members:
+                    voters += self._group(j, distance)
+                    votes += len(self.members[j])
+                else:
+                    voters.append((distance, j, self.labels[j], 1.0))
+                    votes += 1
+                edge = distance if votes >= self.k + with_own else edge
+        self.index.checked(query, [pair for pair in pairs if pair[0] <= edge])
+        return sorted(voters)
+
+    def without(self, voters: list[Voter], i: int) -> list[Voter]:
+        """The voters with row i taken out, or taken out of the pool that holds it."""
+        first, label, rest = self.first_of[i], self.labels[i], []
+        is_pooled = not any(voter[1] == i and voter[3] == 1 for voter in voters)
+        for distance, j, value, votes in voters:
+            if is_pooled and votes > 1 and self.first_of[j] == first:
+                if first in self.sums:
+                    value = float((self.sums[first] - exact(label)) / int(votes - 1))
+                votes -= first in self.sums or value == label
+            elif j == i:
+                continue
+            rest.append((distance, j, value, votes))
+        return rest
+
+    def _group(self, first: int, distance: float) -> list[Voter]:
+        # Only a weight of 1 can be multiplied, in place of being added again and again.
+        if first in self.pools and not (self.weighs and distance):
+            return [(distance, *item) for item in self.pools[first]]
+        members = self.members[first][: None if self.model.include_ties else self.k + 1]
+        return [(distance, i, self.labels[i], 1.0) for i in members]
+
+    def _pooled(self, members: list[int]) -> list[tuple[int, Any, float]]:
+        """Equal rows as (index, label, number of votes), in few items however many they are."""
+        if not isinstance(self.model, KNeighborsClassifier):
+            total = self.sums[members[0]] = sum(exact(self.labels[i]) for i in members)
+            return [(members[0], float(total / len(members)), len(members))]
+        by_label: dict[Any, list[int]] = {}
+        for i in members:
+            by_label.setdefault(self.labels[i], []).append(i)
+        # A tied vote goes by each label's first row, or by its second if the first is left out.
+        parts = [part for rows in by_label.values() for part in (rows[:1], rows[1:]) if part]
+        return [(part[0], self.labels[part[0]], len(part)) for part in parts]
+
+
+def exact(number: float) -> Any:
+    from fractions import Fraction  # It is slow to load, and only masses of equal rows need it.
+
+    return Fraction(number)
 
 
 def equal_rows(rows: list[Row]) -> tuple[list[int], dict[int, list[int]]]:
@@ -96,32 +154,6 @@ def equal_rows(rows: list[Row]) -> tuple[list[int], dict[int, list[int]]]:
         (alike if first == i else groups.setdefault(first, [first])).append(i)
         first_of.append(first)
     return first_of, groups
-
-
-def pooled(model: Predictor, members: list[int], k: int) -> list[tuple[int, Any, float]]:
-    """Equal rows as (index, label, number of votes), in few items however many they are."""
-    labels = model.dataset_.labels
-    if not model.include_ties or len(members) <= FEW_COPIES or callable(model.weights):
-        return [(i, labels[i], 1.0) for i in members[: None if model.include_ties else k + 1]]
-    if not isinstance(model, KNeighborsClassifier):
-        return [(members[0], math.fsum(labels[i] / len(members) for i in members), len(members))]
-    by_label: dict[Any, list[int]] = {}
-    for i in members:
-        by_label.setdefault(labels[i], []).append(i)
-    # A tied vote goes by each label's first row, or by its second if the first is left out.
-    parts = [part for rows in by_label.values() for part in (rows[:1], rows[1:]) if part]
-    return [(part[0], labels[part[0]], len(part)) for part in parts]
-
-
-def without_row(
-    voters: list[Voter], i: int, first: int, label: Any, first_of: list[int]
-) -> list[Voter]:
-    """Take row i out; or if it is pooled with others, cancel its vote with a negative one."""
-    rest = [voter for voter in voters if voter[1] != i or voter[3] > 1]
-    pool = [voter for voter in rest if voter[3] > 1 and first_of[voter[1]] == first]
-    if pool and len(rest) == len(voters):
-        rest.insert(rest.index(pool[-1]) + 1, (pool[-1][0], i, label, -1.0))
-    return rest
 
 
 def predictor(model: Predictor, ks: list[int]) -> Callable[[list[Voter]], list[Any]]:

@@ -527,6 +527,8 @@ def test_a_shrunk_model_keeps_the_scaling_and_fills_of_all_rows(scale, tmp_path)
         assert each.dataset_.scaling() == model.dataset_.scaling()
         assert each.dataset_.fills() == model.dataset_.fills()
     assert_exports_alike(small, [[1, None], [4, 50]])
+    small.set_params(algorithm="brute").partial_fit([[0, 0]], [0])
+    assert small.dataset_.scaling() == model.dataset_.scaling()
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

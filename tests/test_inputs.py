@@ -126,6 +126,11 @@ def test_named_rows_bring_their_names(classify, kind):
     assert classify({"v": 8, "u": 1}, data, "ab") == "b"
 
 
+def test_tuples_of_unnamed_columns_bring_no_names():
+    rows = list(pd.DataFrame([[9, 0], [0, 9]]).itertuples(index=False))
+    assert by_model(pd.Series({"u": 0, "v": 9}), rows, "ab") == "b"
+
+
 def test_an_array_of_records_is_matched_by_name():
     frame = pd.DataFrame(COLUMNS)
     model = pyknn.KNeighborsClassifier(1).fit(frame.to_records(index=False), "abc")

@@ -213,6 +213,25 @@ def test_masses_of_equal_rows_vote_as_a_few(kind, monkeypatch):
     assert errors == pytest.approx({1: 0, 15: 0}) and max(sizes) < 5
 
 
+def test_a_vote_between_two_masses_is_not_decided_by_rounding():
+    rows, labels = [[0]] + [[3]] * 33 + [[-3]] * 33, "aa" + "b" * 33 + "a" * 32
+    model = KNeighborsClassifier(1, weights="distance", include_ties=True).fit(rows, labels)
+    assert [guess for (guess,) in held_out_predictions(model, [1])] == model.predict(None)
+
+
+@pytest.mark.parametrize("targets", [[1.0] * 49, [1e18] + [1.0] * 39])
+def test_a_row_leaves_no_trace_in_the_mean_of_its_copies(targets):
+    model = KNeighborsRegressor(1, include_ties=True).fit([[0]] * len(targets), targets)
+    assert next(held_out_predictions(model, [1])) == [1]
+
+
+def test_only_a_voter_can_overflow():
+    rows = [[0], [0], [1e200], [1e200]]
+    assert leave_one_out(KNeighborsClassifier(), rows, "aabb", 1) == {1: 0}
+    with pytest.raises(ValueError, match="query 0, row 2, column 0: the distance overflows"):
+        leave_one_out(KNeighborsClassifier(), rows, "aabb", 2)
+
+
 def test_leave_one_out_takes_mixed_rows():
     rows = [{"size": size, "colour": colour} for size in (1, None) for colour in "rg"]
     assert leave_one_out(KNeighborsClassifier(**MIXED), rows, "abab", 1) == {1: 0}

@@ -112,6 +112,14 @@ class Dataset:
             new._ranks = None
         return new
 
+    def emptied(self, settings: dict[str, Any]) -> Dataset:
+        """An empty dataset for these columns under new settings."""
+        new = Dataset(settings, self.names, self.arrays)
+        names = "scale", "impute", "categorical_features"
+        if all(settings[name] == self.settings[name] for name in names):
+            new.inherited = self.inherited
+        return new
+
     def fill(self, values: array[Any], width: int, codes: Codes, labels: list[Any]) -> Dataset:
         """Put stored rows, end to end as `row` gives them, into this empty dataset."""
         self._given, self.width, self.codes, self.labels = values, width, codes, labels

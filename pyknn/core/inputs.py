@@ -155,8 +155,10 @@ def column_order(given: Names, names: Names) -> list[int] | None:
 def table_of(X: Any, name: str = "X") -> tuple[Iterable[Any], Names]:
     """The rows of training data, and its names: those of its columns, or else of its first row."""
     rows, names = rows_of(X, name=name), column_names(X)
-    if names is None and isinstance(rows, list):
-        return rows, names_in(rows[0]) if rows else None
+    if names is None and isinstance(rows, list) and rows:
+        names = names_in(rows[0])
+        if names == [f"_{j}" for j in range(len(names or ()))]:  # A named tuple's stand-ins.
+            names = None
     return rows, names
 
 

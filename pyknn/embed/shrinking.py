@@ -111,7 +111,7 @@ def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
 
     A scaling learnt from a few prototypes would stretch the columns in which the classes agree.
     """
-    empty = Dataset(dataset.settings, dataset.names, dataset.arrays)
+    empty = dataset.emptied(dataset.settings)
     empty.inherited = [*(dataset.scaling() or ([], [])), dataset.fills() if dataset.impute else []]
     return empty.fill(array("d", chain.from_iterable(rows)), dataset.width, dataset.codes, labels)
 

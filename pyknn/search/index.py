@@ -80,13 +80,19 @@ class Index:
         Unless `measured`, the order and the ties are the same but the distances may be approximate
         ones. With `ties`, all other rows that are exactly as near as the k-th follow it.
         """
+        pairs = self.ranked(query, k, keep, measured, ties)
+        # They are in order, so only the ends can be out of range.
+        is_sound = not pairs or (self.metric.underflow <= pairs[0][0] and pairs[-1][0] < inf)
+        return pairs if is_sound else self.checked(query, pairs)
+
+    def ranked(self, query: Row, k: int, keep: Keep, measured: bool, ties: bool) -> Pairs:
+        """`nearest`, before it is checked."""
         pairs = self.shortlist(query, k, keep, inf, ties)
-        measured = measured or not self._is_in_order(query, pairs)
-        if measured:
+        if measured or not self._is_in_order(query, pairs):
             pairs = self._measure(query, pairs)
         if len(pairs) > k:
-            pairs = pairs[: bisect(pairs, (pairs[k - 1][0], inf)) if ties else k]
-        return self._checked(query, pairs) if measured else pairs
+            return pairs[: bisect(pairs, (pairs[k - 1][0], inf)) if ties else k]
+        return pairs
 
     def within(
         self, query: Row, radius: float, keep: Keep = None, measured: bool = True, k: int = 0
@@ -99,7 +105,7 @@ class Index:
         if measured or not (are_inside and self._is_in_order(query, pairs)):
             # An overflowed distance may hide a row that is inside, so it is kept and refused.
             pairs = [pair for pair in self._measure(query, pairs) if not radius < pair[0] < inf]
-            return self._checked(query, pairs[:k])
+            return self.checked(query, pairs[:k])
         return pairs[:k]
 
     def shortlist(
@@ -206,7 +212,7 @@ class Index:
             measured.append((distance, i))
         return sorted(measured)
 
-    def _checked(self, query: Row, pairs: Pairs) -> Pairs:
+    def checked(self, query: Row, pairs: Pairs) -> Pairs:
         """Refuse a neighbour whose distance has overflowed or underflowed."""
         underflow = self.metric.underflow
         for distance, i in pairs:
