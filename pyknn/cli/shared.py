@@ -17,7 +17,7 @@ from typing import Any, Union
 from zlib import crc32
 
 from ..core.columns import SCALES
-from ..core.metrics import NAMES
+from ..core.metrics import METRICS, NAMES
 from ..errors import InputError, located
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..evaluation import held_out_predictions
@@ -33,7 +33,7 @@ Model = Union[KNeighborsClassifier, KNeighborsRegressor]
 Source = Union[Table, list[str]]  # Where rows came from: a file, or the texts of --point.
 
 LIBRARY_OPTIONS = ("impute", "categorical_features")  # The commands set these by themselves.
-SPHERICAL = ("great_circle_km", "haversine")
+SPHERICAL = [name for name, metric in METRICS.items() if metric.has_units]
 LATITUDE, LONGITUDE = r"(?i)lat(itude)?", r"(?i)lng|lon|long(itude)?"
 SAMPLE_ROWS, SAMPLE_VALUES = 1000, 100_000  # The most that are used to choose the scaling.
 

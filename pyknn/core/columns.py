@@ -30,6 +30,11 @@ SCALES = (None, "minmax", "standard")
 MAX_CATEGORIES = 1000  # Each is a column of every row.
 
 
+def check_scale(scale: str | None) -> None:
+    if scale not in SCALES:
+        raise ValueError(f"scale is {scale!r}; use None, 'minmax' or 'standard'")
+
+
 def coded(row: list[Any], codes: Codes, impute: bool) -> tuple[list[Any], list[int]]:
     """The row with its categories as codes, -1 for an unseen one, and with 0 for any number that
     is to be filled in; and the columns of those."""

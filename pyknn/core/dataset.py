@@ -81,8 +81,7 @@ class Dataset:
         self._ranks: dict[Any, int] | None = None
 
     def _check_settings(self) -> None:
-        if self.scale not in columns.SCALES:
-            raise ValueError(f"scale is {self.scale!r}; use None, 'minmax' or 'standard'")
+        columns.check_scale(self.scale)
         if self.impute not in (None, "median"):
             raise ValueError(f"impute is {self.impute!r}; use None or 'median'")
         if self.scale and self.metric.has_units:

@@ -11,7 +11,7 @@ from operator import length_hint
 from typing import Any
 
 from ..core import inputs
-from ..core.columns import SCALES
+from ..core.columns import check_scale
 from ..estimators import KNeighborsClassifier
 from ..files import replace_file
 from ..textbook import as_list, check_inputs, check_k, check_labels, check_number
@@ -49,8 +49,7 @@ def explain(
     >>> steps.sortedDistIndicies, steps.classCount, steps.label
     ([2, 3, 1, 0], {'B': 2, 'A': 1}, 'B')
     """
-    if scale not in SCALES:
-        raise ValueError(f"scale is {scale!r}; use None, 'minmax' or 'standard'")
+    check_scale(scale)
     dataSet = within_limits(dataSet, "the data")
     query, rows = inputs.as_lists(inX, dataSet)
     checked = check_inputs(query, rows, inputs.flat_labels(labels), k)

@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter
 
+from ..core.columns import MAX_CATEGORIES
 from ..errors import InputError
 from .cells import FEW_VALUES, is_number, quote, unchecked_number
 from .roles import HEADER_OR_NOT
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from .table import Table
 
 FEW_ROWS = 20  # In a table this small, any pattern may be chance.
-MAX_CATEGORIES = 1000
 REGRESS = "regress", True
 ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*|index|unnamed: \d+|)|.*[a-z]I[dD]"
 # Names such as customer_no, RowNumber and CUSTID, which an honest column may have too.
