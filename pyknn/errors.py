@@ -1,55 +1,74 @@
-"""Errors that carry their place, and the options that would settle them, as data."""
+"""The error that pyknn raises for bad input.
+
+A problem is kept as data: what it is about, where it is, what is wrong, and what would fix it.
+Only `InputError.describe` turns that data into a sentence. Other code reads the attributes and
+never the sentence, so rewording a message cannot change what a program does.
+"""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, Union
+
+    Option = tuple[str, Any]  # The name of an argument, and a value for it.
+    Remedy = Union[str, Option]
+
+
+def as_argument(name: str, value: object) -> str:
+    """Write an option as a keyword argument. The value `...` is one for the user to choose."""
+    return f"{name}={'...' if value is ... else repr(value)}"
 
 
 class InputError(ValueError):
     """Input that pyknn refuses.
 
-    `place` holds any of query, row and column, counted from 0; or file, line and column, counted
-    from 1. Each of the `options`, a (name, value), is an argument that would settle the fault.
-    A value of `...` is for the user to choose.
+    cause     what is wrong, as a whole clause, such as "the value is missing"
+    remedies  what would fix it. A remedy is advice, such as "drop the row", or an option, which
+              is the name and the value of an argument. `options` lists the options alone.
+    subject   what the problem is about, when a place cannot say it, such as "id 'a'"
+    place     any of query, row and column, counted from 0; or of file, line and column, counted
+              from 1
 
-    >>> print(InputError("the value is missing", ("drop_missing", True), file="a.csv", line=3))
-    a.csv, line 3: the value is missing; give drop_missing=True
+    >>> option = ("drop_missing", True)
+    >>> print(InputError("the value is missing", "fill it in", option, file="a.csv", line=3))
+    a.csv, line 3: the value is missing; fill it in, or give drop_missing=True
     """
 
-    def __init__(self, cause: str, *options: tuple[str, Any], **place: Any) -> None:
-        super().__init__(cause, *options)
-        self.cause, self.options, self.place = cause, options, place
+    def __init__(self, cause: str, *remedies: Remedy, subject: str = "", **place: Any) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies, self.subject, self.place = cause, remedies, subject, place
+        self.options = tuple(remedy for remedy in remedies if not isinstance(remedy, str))
 
     def __str__(self) -> str:
         return self.describe(self.place, as_argument)
 
     def describe(self, place: dict[str, Any], spell: Callable[[str, Any], str]) -> str:
-        """The message, with this place, and each option written as spell(name, value)."""
-        where = ", ".join(
-            str(at) if noun == "file" else f"{noun} {at}" for noun, at in place.items()
-        )
+        """Return the message. `spell(name, value)` writes an option, as a flag for example."""
+        steps = [str(at) if noun == "file" else f"{noun} {at}" for noun, at in place.items()]
+        where = ", ".join(filter(None, [self.subject, *steps]))
         joint = " " if self.cause.startswith(("is ", "has ", "must ")) else ": "
         message = where + joint + self.cause if where else self.cause
-        advice = " or ".join(spell(*option) for option in self.options)
+        advice = [remedy for remedy in self.remedies if isinstance(remedy, str)]
+        if self.options:
+            advice.append("give " + " or ".join(spell(*option) for option in self.options))
         link = "" if message.endswith(",") else ", or" if ";" in self.cause else ";"
-        return f"{message}{link} give {advice}" if advice else message
+        return f"{message}{link} {', or '.join(advice)}" if advice else message
 
 
 class InputTypeError(InputError, TypeError):
     """Input of a type that pyknn cannot use, such as None in place of a number."""
 
 
-def as_argument(name: str, value: Any) -> str:
-    """An option as a caller in Python writes it."""
-    return f"{name}={'...' if value is ... else repr(value)}"
+def located(error: Exception, subject: str = "", **place: Any) -> InputError:
+    """Return the same problem with a subject, or with more of its place in front.
 
-
-def located(error: Exception, **place: Any) -> InputError:
-    """The same error, with `place` put in front of any place that it has."""
+    >>> print(located(InputError("the value is missing", column=2), row=7))
+    row 7, column 2: the value is missing
+    """
     kind = InputTypeError if isinstance(error, TypeError) else InputError
-    if isinstance(error, InputError):
-        return kind(error.cause, *error.options, **{**place, **error.place})
-    return kind(str(error), **place)
+    if not isinstance(error, InputError):
+        return kind(str(error), subject=subject, **place)
+    place = {**place, **error.place}
+    return kind(error.cause, *error.remedies, subject=subject or error.subject, **place)

@@ -138,8 +138,10 @@ LAYERS = [
     "core.dataset",
     "core.storage",
     "estimators store",
-    "evaluation saving",
+    "holdout saving",
+    "evaluation",
     "learn oracle embed tables",
+    "grading",
     "cli",
     "__main__",
 ]

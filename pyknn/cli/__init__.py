@@ -20,10 +20,11 @@ COMMANDS = (
     ("classify", ".classify", "predict a label for each query"),
     ("evaluate", ".evaluate", "choose k and scaling by leave-one-out"),
     ("explain", ".explain", "show every step of one answer"),
+    ("explore", ".explore", "write a page on which the query can be moved"),
     ("export", ".export", "write a model as one standalone Python file"),
     ("cases", ".check", "write test cases for another kNN, as JSON Lines"),
     ("check", ".check", "judge another kNN's answers to test cases"),
-    ("grade", ".grade", "audit the classify0 in each of some files"),
+    ("grade", ".grade", "grade kNN homework: files, notebooks or folders"),
 )
 
 
