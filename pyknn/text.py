@@ -1,4 +1,4 @@
-"""Users' text on its way to a terminal or a picture."""
+"""Preparing text for a terminal or a picture: escaping it, measuring it and lining it up."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import unicodedata
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Sequence
 
 # Controls, lone surrogates and line or paragraph separators.
 UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
@@ -15,7 +15,7 @@ UNSAFE_CHARACTERS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufff
 
 
 def printable(value: object) -> str:
-    """The value as one line of text, with control characters spelt out.
+    """Return the value as one line of text, with control characters spelt out.
 
     >>> print(printable("red\\x1b[31m\\n"))
     red\\x1b[31m\\n
@@ -27,24 +27,25 @@ def printable(value: object) -> str:
 
 
 def is_unsafe(character: str) -> bool:
+    """Return whether the character could control a terminal, or break a line or an XML file."""
     return character in UNSAFE_CHARACTERS or unicodedata.category(character) in UNSAFE_CATEGORIES
 
 
 def width_of(text: str) -> int:
-    """How many terminal columns the text takes.
+    """Return how many columns of a terminal the text takes. A Chinese character takes two.
 
     >>> width_of("k=3"), width_of("近邻")
     (3, 4)
     """
     return sum(
-        1 + (unicodedata.east_asian_width(c) in "WF")
+        2 if unicodedata.east_asian_width(c) in ("W", "F") else 1
         for c in text
         if unicodedata.category(c) not in ("Mn", "Me", "Cf")
     )
 
 
 def aligned(rows: list[list[str]], right: Container[int]) -> list[str]:
-    """Printable cells as the lines of a table. The columns numbered in `right` align right.
+    """Return printable cells as the lines of a table. The columns in `right` are aligned right.
 
     >>> aligned([["k", "errors"], ["15", "2"]], right=[1])
     ['k   errors', '15       2']
@@ -55,5 +56,25 @@ def aligned(rows: list[list[str]], right: Container[int]) -> list[str]:
 
 
 def pad(text: str, width: int, right: bool = False) -> str:
+    """Return the text with spaces added, so that it takes `width` columns of a terminal."""
     gap = " " * (width - width_of(text))
     return gap + text if right else text + gap
+
+
+def counted(count: float, noun: str) -> str:
+    """Return a count with its noun.
+
+    >>> counted(1, "row"), counted(1500, "row")
+    ('1 row', '1,500 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(items: Sequence[object], most: int = 8) -> str:
+    """Return the items as a list in words. The middle is left out if there are over `most`.
+
+    >>> some(range(100), 4)
+    '0, 1, ..., 99'
+    """
+    shown = items if len(items) <= most else [*items[: most - 2], "...", items[-1]]
+    return ", ".join(map(str, shown))

@@ -189,7 +189,7 @@ def test_bad_input_gets_one_line(pyknn, command, message):
         ("1,x,a\n3,4,b\n", "give --header or --no-header"),
         (
             "".join(f"1,{i}\n" for i in range(21)),
-            "--regress or --label 2\nTo go on, add: --regress",
+            "even if it is this one, or give --label or --regress",
         ),
         ("1,\0", "give --encoding cp1252 or --encoding gbk or --encoding utf-16"),
     ],
@@ -352,9 +352,9 @@ def test_a_counter_is_refused_even_with_a_gap(pyknn, header, order):
     assert error_rate(pyknn, "--ignore -3,-3") > 0.3 > 0.1 > error_rate(pyknn, "--keep -3")
 
 
-def test_an_id_that_repeats_or_has_fractions_is_a_feature(pyknn):
+def test_an_id_is_no_feature_even_if_it_repeats_but_a_measurement_is(pyknn):
     table = csv("shop_id,index,y", [[i % 3, x, y] for i, x, y in SORTED])
-    assert "left out" not in pyknn("evaluate t", t=table).err
+    assert pyknn("evaluate t", t=table).out.startswith("Predicting y from index\n")
 
 
 def test_free_text_and_empty_columns_are_left_out(pyknn):
@@ -367,7 +367,7 @@ def test_free_text_and_empty_columns_are_left_out(pyknn):
 
 @pytest.mark.parametrize(
     ("copy", "options"),
-    [(lambda i: 7 * (i % 2), ""), (lambda i: "pqrs"[i % 4], ""), (lambda i: i % 2, "--regress")],
+    [(lambda i: 7 * (i % 2), ""), (lambda i: "pq"[i % 2], ""), (lambda i: i % 2, "--regress")],
 )
 def test_the_label_under_another_name_is_refused(pyknn, copy, options):
     table = csv("code,x,y", [[copy(i), x, i % 2] for i, x, _ in SORTED])
@@ -390,8 +390,8 @@ def test_the_label_under_another_name_is_refused(pyknn, copy, options):
 def test_a_default_label_of_measurements_is_refused(pyknn, header, last, advice):
     table = csv(header, [[y, x, last(i * 7 % 60)] for i, x, y in SORTED])
     said = pyknn("evaluate t", 2, t=table).err
-    assert "do not look like classes" in said and said.endswith(f"To go on, add: {advice}\n")
-    assert said.count("--label") >= 2 and ("--regress" in said) == ("name" not in header)
+    assert "do not look like classes" in said and advice in said and "To go on" not in said
+    assert ("--regress" in said) == ("name" not in header)
     pyknn(f"evaluate t -k 1 {advice}")
     assert ("look like measurements" in pyknn("evaluate t -k 1 --label 3").err) == (
         "." in f"{last(1)}"
@@ -436,7 +436,7 @@ def test_ids_with_gaps_are_refused_but_amounts_are_not(pyknn, name, numbers, is_
 def test_whole_numbers_that_often_occur_once_are_not_classes(pyknn):
     targets = [*range(100, 120), *list(range(120, 140)) * 3]
     table = csv("x,target", zip(noise(80), map(float, targets)))
-    assert pyknn("evaluate t", 2, t=table).err.endswith("To go on, add: --regress\n")
+    assert pyknn("evaluate t", 2, t=table).err.endswith("or --regress\n")
     pyknn("evaluate t -k 1", t=csv("x,target", zip(noise(80), list(range(40)) * 2)))
 
 
@@ -483,16 +483,42 @@ def test_a_missing_folder_does_not_become_a_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_one_refusal_lists_every_fault_and_its_options_work(pyknn):
+def test_one_refusal_lists_every_fault_and_offers_only_a_safe_line_to_paste(pyknn):
     rows = [[i, i % 2, "pq"[i % 2], "0.4o" if i == 9 else x, x, x * 2] for i, x, _ in SORTED]
-    said = pyknn("evaluate t", 2, t=csv("n,class,code,w,h,d", rows)).err
-    *faults, choice, advice = said.splitlines()
-    assert choice.endswith("For real features, use --keep 1,3.")
-    assert len(faults) == 4 and faults[0].startswith("pyknn: t, line 11, column 4: '0.4o'")
-    assert advice == "To go on, add: --label class --ignore 4,1,3"
-    assert pyknn("evaluate t " + advice.partition(": ")[2]).out.startswith(
-        "Predicting class from h, d"
-    )
+    typo, label, counter = pyknn(
+        "evaluate t", 2, t=csv("n,class,code,w,h,d", rows)
+    ).err.splitlines()
+    assert typo.startswith("pyknn: t, line 11, column 4: '0.4o'") and "may be an id" in counter
+    assert label.endswith("give --label class or --label code or --regress")
+    *_, choice, advice = pyknn("evaluate t --label class --ignore w", 2).err.splitlines()
+    assert choice.endswith("use --keep 1,3.") and advice == "To go on, add: --ignore 1,3"
+    printed = pyknn("evaluate t --label class --ignore w --ignore 1,3").out
+    assert printed.startswith("Predicting class from h, d")
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "value"),
+    [("序号", 14, lambda i: i + 1), ("t", 60, lambda i: i / 50), ("t", 600, lambda i: i // 5)],
+)
+def test_a_straight_line_is_a_counter_or_a_clock_in_any_language(pyknn, name, count, value):
+    rows = [[value(i), x, "ab"[2 * i // count]] for i, x in enumerate(noise(count))]
+    for table in (rows, rows * 2):
+        assert f"{name} numbers the rows" in pyknn("evaluate t", 2, t=csv(f"{name},x,y", table)).err
+
+
+def test_honest_tables_are_not_refused(pyknn):
+    heights = [150 + i + i * i // 25 for i in range(21)]
+    rows = [[h, x, "ab"[h > 165]] for h, x in zip(heights, noise(21))]
+    pyknn("evaluate t", t=csv("height,x,y", rows))
+    fruit = [["red", "apple"], ["green", "apple"], ["yellow", "banana"]] * 10
+    pyknn("evaluate t", t=csv("x,colour,y", [[x, *row] for x, row in zip(noise(30), fruit)]))
+
+
+def test_a_date_is_left_out_even_if_it_recurs(pyknn):
+    arff = "@relation r\n@attribute d date\n@attribute x real\n@attribute y {a,b}\n@data\n"
+    rows = "2021-05-01,1,a\n2021-05-01,2,a\n2021-06-01,3,b\n"
+    for top in (arff, "d,x,y\n"):
+        assert "left out d as a date" in pyknn("evaluate t", t=top + rows).err
 
 
 @pytest.mark.parametrize("width", [1, 2])
@@ -550,7 +576,7 @@ def test_a_point_with_an_unclear_mark_is_refused(pyknn):
 
 def test_explain_refuses_text_and_gaps(pyknn):
     said = pyknn("explain t --point 1", 2, t="c,x,y\nred,1,a\nred,?,a\nblue,3,b\nred,4,b\n").err
-    assert said.endswith("To go on, add: --drop-missing --ignore 1\n")
+    assert "give --ignore 1\n" in said and said.endswith("give --drop-missing\n")
     pyknn("explain t --point 1 --drop-missing --ignore 1")
 
 
@@ -571,7 +597,7 @@ def test_latitude_and_longitude_are_measured_on_the_globe(pyknn, step):
     assert "minmax" not in pyknn("evaluate t").out
     assert "the value is missing" in pyknn("classify t q -k 1", 2, q="?,5").err
     assert "--impute" not in pyknn("classify t -k 1 --point ?,5", 2).err
-    assert "add: --drop-missing" in pyknn("evaluate t", 2, t=table + "\n?,5,lost").err
+    assert "give --drop-missing" in pyknn("evaluate t", 2, t=table + "\n?,5,lost").err
 
 
 def test_evaluate_draws_the_errors(pyknn):

@@ -1,6 +1,8 @@
 import gzip
+import json
 import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -9,12 +11,16 @@ from hypothesis import strategies as st
 from pyknn import file2matrix, img2vector, read_table
 from pyknn.errors import InputError, as_argument
 from pyknn.files import MAX_LINE
-from pyknn.tables import read_queries
 from pyknn.tables.sheet import MAX_COLUMNS
 
+TABLES = Path(__file__).parent / "tables"
 NAMES = ["width", "Höhe", "Na", "kind"]
 ROWS = [[1.5, -2.0, 300.0], [0.25, 7.0, 1.0], [2.0, 0.5, 40.0], [9.0, 1.125, 0.0]]
 LABELS = ["café", "猫", "NA", "Ωmega"]
+
+
+def read_queries(path, training):
+    return read_table(path, like=training, label=None)
 
 
 @pytest.fixture(scope="module")
@@ -66,138 +72,38 @@ def test_any_way_of_saving_gives_the_clean_result(save, way, zipped):
     assert table.columns == (NAMES[:3] if has_header else ["column 1", "column 2", "column 3"])
 
 
-@pytest.mark.parametrize(
-    ("text", "options", "rows", "labels"),
-    [
-        ("1\t\t2\ta\n3\t4\t\t\tb\n", {}, [[1, 2], [3, 4]], ["a", "b"]),
-        ("1;a, b\n2,5;c\n", {}, [[1], [2.5]], ["a, b", "c"]),
-        ("1,234;a\n2,500;c\n", {}, [[1.234], [2.5]], ["a", "c"]),
-        ('"1,5","2",a\n"3","4",b\n', {}, [[1.5, 2], [3, 4]], ["a", "b"]),
-        ("1,route 66 by 5\n2,a;b\n", {}, [[1], [2]], ["route 66 by 5", "a;b"]),
-        ('1 "a ""b"""\n2 "\n', {}, [[1], [2]], ['a "b"', '"']),
-        ("\u22121,.5,1E3,01\n", {}, [[-1, 0.5, 1000]], ["01"]),
-        ('"x\n(cm)",y\n1,a\n', {}, [[1]], ["a"]),
-        ("sep=;\nx;y\n1;a\n", {}, [[1]], ["a"]),
-        ("Id,Kind,x\n7,a,1\n", {"label": "kind", "ignore": "ID"}, [[1]], ["a"]),
-        ("7,a,1\n8,b,2\n", {"label": 2, "ignore": ["1"]}, [[1], [2]], ["a", "b"]),
-        ("x,2020,y\n1,2,a\n", {"header": True}, [[1, 2]], ["a"]),
-        ("x,2020,y\n1,2,a\n", {"label": "y"}, [[1, 2]], ["a"]),
-        ("1,2\n3,4\n", {"label": None}, [[1, 2], [3, 4]], []),
-        ("1;2,5\n3;4\n", {"regress": True}, [[1], [3]], [2.5, 4]),
-        ("?,?,a\n1,2,b\n3,NA,c\n5,6,\n", {"drop_missing": True}, [[1, 2]], ["b"]),
-        ("Survey, Berlin, 3rd go\n\nw,h,kind\n1,2,a\n", {}, [[1, 2]], ["a"]),
-        ("1.200;0.5;a\n950;4;b\n", {}, [[1.2, 0.5], [950, 4]], ["a", "b"]),
-        ("1.200;5;a\n9.500;4;b\n", {}, [[1.2, 5], [9.5, 4]], ["a", "b"]),
-        ("0,1,2,3\n1,2,3,4\n", {}, [[0, 1, 2], [1, 2, 3]], ["3", "4"]),
-        ("0,1,2\n0.5,1.0,7\n", {"header": True}, [[0.5, 1]], ["7"]),
-        ("1,2,a\n3,?,b\n", {}, [[1, 2], [3, None]], ["a", "b"]),
-        ("1,2,a\n\n\nNA,nan,b\n", {}, [[1, 2], [None, None]], ["a", "b"]),
-        ("1\t2\ta\n3\t\tb\n", {}, [[1, 2], [3, None]], ["a", "b"]),
-        (",,a\n1,2,b\n", {}, [[None, None], [1, 2]], ["a", "b"]),
-        ("1,,a\n3,,b\n", {}, [[1, None], [3, None]], ["a", "b"]),
-        ("M,2,a\nF,4,b\n", {}, [["M", 2], ["F", 4]], ["a", "b"]),
-        (
-            "M,2,a\nM,4,b\n?,5,b\nnone,1,b",
-            {"ignore": 2},
-            [["M"], ["M"], [None], ["none"]],
-            [*"abbb"],
-        ),
-        ("1,1\n2,1.0\n3,1.10\n4,1.1\n", {}, [[1], [2], [3], [4]], ["1", "1", "1.10", "1.1"]),
-        ("1,1\n2,1.0\n", {"keep": 2}, [[1], [2]], ["1", "1.0"]),
-        ("1,ZA\n2,NA\n3,ZA\n", {}, [[1], [2], [3]], ["ZA", "NA", "ZA"]),
-        ("1,male\n2,NA\n3,male\n", {"drop_missing": True}, [[1], [3]], ["male", "male"]),
-        ("1,male\n2,NA\n3,male\n", {"keep": 2}, [[1], [2], [3]], ["male", "NA", "male"]),
-        ('1,"a, b,\nc, d"\n2,e\n', {}, [[1], [2]], ["a, b,\nc, d", "e"]),
-        ('1,"a"" ,b" \n2,e\n', {}, [[1], [2]], ['a" ,b', "e"]),
-        ("950;2,5;a\n1,200;3;b\n", {}, [[950, 2.5], [1.2, 3]], ["a", "b"]),
-        ("1:a\n2:b\n", {"delimiter": ":"}, [[1], [2]], ["a", "b"]),
-        ("1\ta,1\n2\tb,2\n", {"delimiter": "tab"}, [[1], [2]], ["a,1", "b,2"]),
-        ("1,é\n".encode("cp1252"), {"encoding": "cp1252"}, [[1]], ["é"]),
-        ("1,é\n".encode("utf-16"), {"encoding": "utf-16"}, [[1]], ["é"]),
-    ],
-)
-def test_particular_files(save, text, options, rows, labels):
-    table = read_table(save(text), **options)
-    assert (table.rows, table.labels) == (rows, labels)
+def cases(folder):
+    """Each file in a folder of tables/, with what FOLDER.json expects of it."""
+    expected = json.loads((TABLES / f"{folder}.json").read_text("utf-8"))
+    assert sorted(expected) == sorted(path.name for path in (TABLES / folder).iterdir())
+    return [pytest.param(TABLES / folder / name, case, id=name) for name, case in expected.items()]
 
 
-MANY = "".join(f"{i % 7},{i % 5},{i % 2}\n" for i in range(30))
+@pytest.mark.parametrize(("path", "case"), cases("read"))
+def test_particular_files(path, case):
+    table = read_table(path, **case.get("options", {}))
+    assert (table.rows, table.labels) == (case["rows"], case["labels"])
 
 
-@pytest.mark.parametrize(
-    ("text", "options", "message"),
-    [
-        ("1,2,a\n3,4,\n", {}, "line 2, column 3: the label is missing.*drop_missing=True"),
-        ("1,2,a\n3,b\n5,6,c\n", {}, "line 2, column 3: the row has 2.*delimiter="),
-        ("1,2,a\n3,4,5,b\n5,6,c\n", {}, "line 2, column 4: the row has 4"),
-        ("1,a\n1,2,3,4,b\n5,6,7,8,c\n", {}, "line 1, column 3: the row has 2"),
-        ("x,y\n1,2,b\n5,6,c\n", {}, "line 1, column 3: the row has 2"),
-        ("2 3\na 1 2 3\nb 4 5 6\n", {"label": 1}, "line 1, column 3: the row has 2"),
-        ("1,2,a\n3,4,a\n3,inf,b\n", {}, "line 3, column 2: 'inf' is text"),
-        ("1,2,a\n3,1_0,b\n", {}, "line 2, column 2: '1_0' is text"),
-        ("x,y,z\ncm,cm,name\n1,2,a\n", {}, "line 2, column 1: 'cm' is text.*remove the row"),
-        ("1,2,a\n3,1e999,b\n", {}, "line 2, column 2: the number is too large"),
-        ("1,a\n9007199254740993,b\n", {}, "line 2, column 1: a 64-bit float cannot hold"),
-        ("1,x,a\n3,4,b\n", {}, "line 1, column 2: .*header=True.*header=False"),
-        ("1,2,a\n3,4,b\n", {"label": "a"}, "line 1, column 1: .*header=True"),
-        ("0,1,target\n" + MANY, {}, "line 1: .*may be a header.*header=True or header=False"),
-        ("400,470,500,kind\n" + MANY.replace("\n", ",a\n"), {}, "line 1: .*may be a header"),
-        ("0,1,2\n0.5,1.0,7\n", {}, "line 1: the row may be a header of numbers"),
-        ("0,1,2,3\n9,9,9,1\n", {}, "line 1: the row may be a header of numbers"),
-        (
-            "w kind\n1 5 a\n2 9 b\n3 4 a\n",
-            {},
-            "line 1: the row may be a header with no name for the row",
-        ),
-        ("1 2 a\n3,4,b\n5,6,c\n7,8,c\n", {}, "line 1, column 2: the row has 1"),
-        ("1.200;5;a\n950;4;b\n", {}, "line 1, column 1: '1.200' may have a decimal or a thousands"),
-        ("x,y\n1,a\n", {"header": False}, "line 1, column 1: 'x' is text"),
-        (",x,y\n0,5,a\n1,6,b\n", {}, "line 1, column 1 has no name.*ignore=1"),
-        ("1,2,a\n", {"regress": True}, "line 1, column 3: 'a' is text.*label="),
-        ("1.234;2,5;a\n", {}, "line 1, column 2: '2,5' has a comma, but other numbers"),
-        ("1,234\t2\ta\n12\t3\tb\n", {}, "line 1, column 1: '1,234' may have"),
-        ('1,"a\n2,b\n3,"c\n', {}, "line 1: a quote is not closed"),
-        ("".join(f"1,{i}\n" for i in range(21)), {}, "column 2: 21 different.*label="),
-        ("1,a\n2,é\n".encode("cp1252"), {}, "line 2 is not utf-8 text.*encoding='cp1252'"),
-        ("1,a\n".encode("utf-16-le"), {}, "line 1 is not utf-8 text.*encoding='cp1252'"),
-        ("1,a\n2,b\n", {"encoding": "utf-16"}, "line 1 is not utf-16 text"),
-        ('1,a\n2,b\n3,"c\n', {}, "line 3: a quote is not closed"),
-        ('1,a\n"2"5,b\n', {}, "line 2: a quote is not closed, or is out of place"),
-        ("950;a\n1,200;b\n900;a\n1,300;b\n", {}, "line 2, column 1: '1,200' may have a decimal or"),
-        ("1,2,3\n" + MANY.replace(",", "0,"), {}, "line 1: .*may be a header.*header=True"),
-        (MANY + "0.4o,1,1\n", {}, "line 31, column 1: '0.4o' is text.*ignore=1"),
-        (MANY + "#DIV/0!,1,1\n" * 9, {}, "line 31, column 1: '#DIV/0!' is text"),
-        ("".join(f"{i}.5,a\nunknown,b\n" for i in range(20)), {}, "line 2, column 1: 'unknown'"),
-        (
-            "p,x,y\n" + "".join(f"${i},1,a\n" for i in range(20)),
-            {},
-            "column 1: the whole column is written like '.0'",
-        ),
-        ("red,a\nblue,b\n", {}, "line 1: the row may be a header, or data.*header=True"),
-        ("c,d,y\n" + "r,s,a\n" * 4 + "c,d,y\n", {}, "line 6: the header is repeated"),
-        ("1,male\n2,NA\n3,male\n", {}, "line 2, column 2: the label is missing"),
-        ("1,?,a\n", {"drop_missing": True}, "has no complete data rows"),
-        ("x,y,z\n1,2,a\n", {"keep": "x", "ignore": 1}, "column 1 is both kept and ignored"),
-        ("+1 1:0.5 3:2\n-1 2:1e-3\n", {}, "is in libsvm's sparse format; save it as CSV"),
-        ("1,苹果\n".encode("gbk"), {}, "line 1 is not utf-8 text.*encoding='gbk'"),
-        ("red,2,a\nblue,3,b\n" * 6 + "Total,30,\n", {}, "line 13: the row holds the totals"),
-        ("\n,,\n", {}, "has no rows"),
-        ("x,y\n", {}, "has no data rows"),
-        ("1\n2\n", {}, "line 1: no feature column is left"),
-        ("x,y\n1,a\n", {"label": "z"}, "line 1: the label column 'z' is not in the table.*1 to 2"),
-        ("x,y\n1,a\n", {"label": 0}, "line 1: the label column '0' is not in the table"),
-        ("x,x,y\n1,2,a\n", {"ignore": "x"}, "the ignored column 'x' fits several columns"),
-        ("x,y\n1,a\n", {"ignore": "y"}, "the label column is ignored"),
-        ("1,a\n" + "1" * (MAX_LINE + 1), {}, "line 2 is longer than the limit"),
-        ("1," * MAX_COLUMNS + "a", {}, "line 1 has over the limit of 100,000 columns"),
-        ("1," + "a" * 200_000, {}, "line 1: field larger than field limit"),
-    ],
-    ids=lambda value: ascii(value)[:30],
-)
-def test_what_is_ambiguous_is_refused_by_place(save, text, options, message):
-    with pytest.raises(ValueError, match=r"t\.csv.*" + message) as caught:
-        read_table(save(text), **options)
+@pytest.mark.parametrize(("path", "case"), cases("refused"))
+def test_what_is_ambiguous_is_refused_by_place(path, case):
+    with pytest.raises(InputError, match=f"{re.escape(path.name)}.*{case['message']}") as caught:
+        read_table(path, **case.get("options", {}))
     assert "--" not in caught.value.describe({}, as_argument)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,a\n" + "1" * (MAX_LINE + 1), "line 2.* longer than the limit"),
+        ("1," * MAX_COLUMNS + "a", "line 1: the row has over the limit of 100,000 columns"),
+        ("1," + "a" * 200_000, "line 1: .*field larger than field limit"),
+    ],
+    ids=["line", "columns", "cell"],
+)
+def test_limits(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(save(text))
 
 
 def test_errors_and_notes_advise_keyword_arguments(save):
@@ -246,11 +152,11 @@ def test_bad_options_and_archives(save):
         read_table(save("1,a"), encoding="klingon")
     with pytest.raises(ValueError, match="the delimiter is '::'"):
         read_table(save("1,a"), delimiter="::")
-    with pytest.raises(ValueError, match="t.xlsx is an Excel workbook.*save the table as CSV$"):
+    with pytest.raises(ValueError, match="t.xlsx.* an Excel workbook.*save the table as CSV$"):
         read_table(save(b"PK\3\4\x14\0", "t.xlsx"))
-    whole = gzip.compress(MANY.encode())
+    whole = gzip.compress(b"1,a\n" * 30)
     for damaged in (whole[:-9], b"1,a\n", whole[:10] + b"\xff" * 30):
-        with pytest.raises(ValueError, match="t.gz is not a whole gzip file"):
+        with pytest.raises(ValueError, match="t.gz.* not a whole gzip file"):
             read_table(save(damaged, "t.gz"))
 
 
@@ -260,8 +166,8 @@ def test_notes_tell_all_that_was_left_out(save):
     assert [note.removeprefix(f"{path}: ") for note in table.notes] == [
         "3 rows, 1 feature column (size), label column 2 (pet), header on line 2",
         "skipped as a title: line 1",
+        "labels look alike: 'cat', 'Cat'",
         "dropped 1 row with missing values: line 4",
-        "labels differ only in letter case: 'cat', 'Cat'",
     ]
     table_of_slips = read_table(save("red,1,a\n" * 5 + "red.,1,a\nＲed,2,a\n", "slips.csv"))
     assert table_of_slips.notes[1].endswith("values of column 1 look alike: 'red', 'red.', 'Ｒed'")
@@ -288,25 +194,24 @@ def test_queries_are_matched_to_the_training_columns(save, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "labelled", "message"),
+    ("text", "message"),
     [
-        ("w,depth\n2,49", False, "line 1: no column is named 'h'"),
-        ("w,h,h\n2,49,3", False, "line 1: a column's name repeats"),
-        ("2", False, "line 1 has 1 column.*give the 2 features"),
-        ("9,2,49", False, "the extra column may be the label or an ignored one"),
-        ("9,2,", False, "line 1: an empty cell may be a missing value"),
-        ("9\t\t49", False, "line 1: an empty cell may be a missing value"),
-        ("0,1\n2.0,49.0", False, "line 1: the row may be a header of column numbers"),
-        (",0,1\n0,2.0,49.0", False, "line 1: the row may be a header of column numbers"),
-        ("h w\n49,2\n2,49", False, "line 1: the row names the columns but does not line up"),
-        ("2,49\n3,48\n4,x", False, "line 3, column 2: 'x' is text.*fix it$"),
-        ("w,h\n2,49", True, "has no label column"),
+        ("w,depth\n2,49", "line 1: no column is named 'h'"),
+        ("w,h,h\n2,49,3", "line 1: a column's name repeats"),
+        ("2", "line 1: the row has 1 column.*give the 2 features"),
+        ("9,2,49", "the extra column may be the label or an ignored one"),
+        ("9,2,", "line 1: an empty cell may be a missing value"),
+        ("9\t\t49", "line 1: an empty cell may be a missing value"),
+        ("0,1\n2.0,49.0", "line 1: the row may be a header of column numbers"),
+        (",0,1\n0,2.0,49.0", "line 1: the row may be a header of column numbers"),
+        ("h w\n49,2\n2,49", "line 1: the row names the columns but does not line up"),
+        ("2,49\n3,48\n4,x", "line 3, column 2: 'x' is text.*fix it$"),
     ],
 )
-def test_queries_that_cannot_be_matched(save, text, labelled, message):
+def test_queries_that_cannot_be_matched(save, text, message):
     training = read_table(save(TRAINING), ignore="id")
     with pytest.raises(ValueError, match=message):
-        read_queries(save(text, "q.csv"), training, labelled=labelled)
+        read_queries(save(text, "q.csv"), training)
 
 
 @pytest.mark.parametrize("regress", [False, True])
@@ -376,7 +281,7 @@ def test_arff(save):
     assert table.rows == [["sunny", 1.5, "1"], ["it's wet", None, "2"], ["NA", 3, None]]
     assert (table.columns, table.labels) == (["sky, today", "wind", "floor"], ["yes", "no", "no"])
     assert table.lines == [310, 311, 312]
-    assert read_queries(save(ARFF, "q.arff"), table, labelled=True).rows == table.rows
+    assert read_table(save(ARFF, "q.arff"), like=table).rows == table.rows
 
 
 @pytest.mark.parametrize(
@@ -384,8 +289,8 @@ def test_arff(save):
     [
         ("sunny, 1.5", "suny, 1.5", "line 10, column 1: 'suny' is not among the values"),
         ("1.5", "1.5o", "line 10, column 2: '1.5o' is text"),
-        ("NA,3,?,", "{0 NA, 1 3}%", "line 12 is not a row of 5 values; sparse"),
-        ("REAL", "relational", "line 4 is not a numeric, nominal"),
+        ("NA,3,?,", "{0 NA, 1 3}%", "line 12: the line is not a row of 5 values.*sparse"),
+        ("REAL", "relational", "line 4: the line is not a numeric, nominal"),
         (ARFF[ARFF.index("@data") :], "", "has no @data line"),
     ],
 )
@@ -410,9 +315,7 @@ MIXED = "colour,doors,size,y\n" + "red,2,1.5,a\nblue,5more,,b\n?,2,3,a\nred,5mor
     ],
 )
 def test_every_query_row_is_read_as_in_training(save, text, rows):
-    assert (
-        read_queries(save(text, "q.csv"), read_table(save(MIXED)), drop_missing=True).rows == rows
-    )
+    assert read_queries(save(text, "q.csv"), read_table(save(MIXED))).rows == rows
 
 
 @pytest.mark.parametrize("gap", [",", ";", "|", " "])
@@ -461,6 +364,66 @@ def test_queries_that_would_be_misread(save, training, queries, message):
         read_queries(save(queries, "q.csv"), read_table(save(training)))
 
 
+def test_a_second_file_gets_the_types_and_spellings_of_the_first(save):
+    rows = "".join(
+        f"{code},{doors},{y}\n" for code, doors, y in [("02134", 2, 1), ("94110", "5+", 0)] * 3
+    )
+    training = read_table(save("zip,doors,y\n" + rows))
+    test = read_table(save("y,doors,zip\n1.0,2.0,02134\n0.0,2,94110\n", "q.csv"), like=training)
+    assert (test.rows, test.labels) == ([["02134", "2"], ["94110", "2"]], ["1", "0"])
+    assert (test.columns, list(test.categories)) == (training.columns, [0, 1])
+
+
+def test_a_second_file_has_labels_only_if_it_holds_them(save):
+    training = read_table(save(TRAINING), ignore="id")
+    for text in ("w,h\n2,49", "w,h,kind\n2,49,?"):
+        assert read_table(save(text, "q.csv"), like=training).labels == []
+    path = save("w,h,kind\n2,49,tall\n3,4,\n", "q.csv")
+    with pytest.raises(InputError, match="line 3, column 3: the label is missing"):
+        read_table(path, like=training)
+    assert read_table(path, like=training, drop_missing=True).labels == ["tall"]
+
+
+def test_options_beside_like_must_agree_with_it(save):
+    path = save(TRAINING)
+    training = read_table(path, ignore="id")
+    assert read_table(path, like=training, label="kind", ignore="id").rows == training.rows
+    for options in ({"label": "w"}, {"ignore": "h"}, {"regress": True}):
+        with pytest.raises(InputError, match="the options differ"):
+            read_table(path, like=training, **options)
+    with pytest.raises(TypeError, match="give a table from read_table"):
+        read_table(path, like=path)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["2024-03-{:02}", "{:02}.03.2024", "3/{}/24", "{} Mar 2024", "March {}, 2024", "202403{:02}"]
+    + ["2024-03-{:02}T08:00:00Z", "3/{}/2024 8:00 PM", "2024年3月{}日", "{}-Mar-24", "08:{:02}:00"],
+)
+def test_every_spelling_of_a_date_is_named_as_one(save, form):
+    rows = "".join(f"{form.format(i % 3 + 1)}\t{i % 4}\t{i % 2}\n" for i in range(8))
+    assert "when seems to be a date" in read_table(save("when\tx\ty\n" + rows)).notes[1]
+
+
+@pytest.mark.parametrize("form", ["1{0}-2{0}", "Marketing 1{}", "16:{}", "9023145{}", "v1.{}.10"])
+def test_what_only_resembles_a_date_is_a_feature(save, form):
+    rows = "".join(f"{form.format(i % 3)},{i % 4},{i % 2}\n" for i in range(8))
+    assert len(read_table(save("band,x,y\n" + rows)).notes) == 1
+
+
+def test_groups_come_from_the_named_column_or_from_an_id_that_repeats(save):
+    rows = [f"{i},{i // 6},{i // 2},{i % 2},{'pq?'[i // 4]},{i % 5},{i % 2}\n" for i in range(12)]
+    path = save("row_id,site_id,patient_id,class_id,team,x,y\n" + "".join(rows))
+    assert read_table(path).groups == [str(i // 2) for i in range(12)]
+    assert read_table(path, ignore="patient_id").groups == read_table(path).groups
+    assert read_table(path, keep="patient_id").groups == [*"000000111111"]
+    assert read_table(path, keep=["patient_id", "site_id"]).groups is None
+    assert read_table(path, group=None).groups is None
+    table = read_table(path, group="team")
+    assert table.groups[:8] == [*"ppppqqqq"] and len(set(table.groups[8:])) == 4
+    assert "team" not in table.columns
+
+
 SCRAPS = ["@relation r\n@attribute x real\n", "@attribute y {a}\n", "@data\n", "%"]
 SCRAPS += [*',;\t "\n\n\r?a#-.e\ufeff\0', "1", "2.5", "NA", "é", "1,2,a\n", "x,y,z\n", "٣", "²"]
 
@@ -497,7 +460,7 @@ def test_the_books_readers(save):
     assert file2matrix(save("1\t3\n2\t2.5\n"))[1] == ["3", "2.5"]
     assert img2vector(save("\ufeff011\r\n100\r\n\r\n")) == [0, 1, 1, 1, 0, 0]
     for text, message in [
-        ("01\n0", "line 2 has 1 pixels"),
+        ("01\n0", "line 2: the line has 1 pixels"),
         ("0x", "column 2: 'x'"),
         ("", "no pixels"),
     ]:

@@ -9,7 +9,7 @@ from typing import Any
 from .. import learn
 from ..files import replace_file
 from ..tables.cells import quote
-from ..tables.roles import ColumnFinder, Roles, find_column
+from ..tables.roles import ColumnFinder, Roles
 from ..textbook import createDataSet
 from . import shared
 
@@ -61,8 +61,8 @@ def parse_shape(text: str | None) -> list[int] | None:
 
 def find_axes(text: str, roles: Roles) -> tuple[int, int]:
     """The two features that --axes names, counted from 0."""
-    names = ColumnFinder(roles.header or ())
-    columns = [find_column(key, names, roles.width, "--axes") for key in text.split(",")]
+    names = ColumnFinder(roles.header or (), roles.width)
+    columns = [names.find(key, "--axes") for key in text.split(",")]
     if not len(columns) == len(set(columns) & set(roles.features)) == 2:
         raise ValueError(f"--axes is {text!r}; give two different feature columns")
     return roles.features.index(columns[0]), roles.features.index(columns[1])

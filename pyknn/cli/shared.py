@@ -21,13 +21,15 @@ from ..core.metrics import METRICS, NAMES
 from ..errors import InputError, located
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..evaluation import held_out_predictions
-from ..tables import Table, open_table, read_queries
-from ..tables.cells import DecimalMarks, as_text, is_missing, is_number, quote, to_number
+from ..tables import Table
+from ..tables.cells import DecimalMarks, is_missing, is_number, quote, to_number, to_texts
+from ..tables.reading import open_like, open_training
 from ..tables.screening import has_stray_copies, screen
 from ..tables.sheet import Sheet
-from ..tables.table import some
+from ..tables.table import has_fractions
+from ..text import some
 from ..textbook import check_k
-from .terminal import Refusal, in_flags, say, with_progress
+from .terminal import Refusal, as_flag, say, with_progress
 
 Model = Union[KNeighborsClassifier, KNeighborsRegressor]
 Source = Union[Table, list[str]]  # Where rows came from: a file, or the texts of --point.
@@ -84,11 +86,10 @@ def load_training(args: Namespace) -> Table:
         [x for keys in lists for x in keys.split(",")] for lists in (args.ignore, args.keep)
     )
     sheet = Sheet(args.train, args.delimiter, args.encoding)
-    table = open_table(sheet, args.label, ignore, keep, args.header, args.regress)
+    table = open_training(sheet, args.label, ignore, keep, ..., args.header, args.regress)
     screen(table, args.label is ..., args.drop_missing)
     if args.takes_text:
         choose_metric(args, table)
-    table.note_layout()
     return accepted(args, table)
 
 
@@ -102,7 +103,7 @@ def choose_metric(args: Namespace, table: Table) -> None:
                 args.metric = "great_circle_km"
                 table.note(f"{names[0]} and {names[1]} are places: using --metric {args.metric}")
             if args.metric in SPHERICAL:
-                table.select(order)
+                table.select([table.roles.features[i] for i in order])
             break
     args.metric = args.metric or "minkowski"
 
@@ -110,8 +111,13 @@ def choose_metric(args: Namespace, table: Table) -> None:
 def load_queries(args: Namespace, path: str, training: Table, labelled: bool) -> Table:
     if path == args.train == "-":
         raise ValueError("only one table can come from standard input; save the other to a file")
-    options = {name: getattr(args, name) for name in ("delimiter", "encoding", "drop_missing")}
-    return accepted(args, read_queries(path, training, labelled=labelled, **options))
+    table = open_like(path, training, labelled, args.delimiter, args.encoding)
+    if labelled and not table.labels:
+        cause = "the file has no label column like the training file's"
+        raise InputError(cause, "add it", file=table.name)
+    if labelled:
+        table.drop_incomplete(args.drop_missing)
+    return accepted(args, table)
 
 
 def accepted(args: Namespace, table: Table) -> Table:
@@ -121,7 +127,7 @@ def accepted(args: Namespace, table: Table) -> Table:
     if table.faults:
         raise Refusal(table.faults)
     names = table.columns
-    if table.categories and not table.training:
+    if table.categories and not table.like:
         kinds = [f"{names[i]} ({len(values)})" for i, values in table.categories.items()]
         table.note(f"categories (how many): {some(kinds)}")
     gappy = [row for row in table.rows if None in row]
@@ -133,7 +139,7 @@ def accepted(args: Namespace, table: Table) -> Table:
         counts = [f"{names[i]} ({n:,})" for i, n in gaps if (i in table.categories) == is_text]
         if counts:
             table.note(f"missing values, {fill}: {some(counts)}")
-    say(*map(in_flags, table.remarks))
+    say(*table.describe(as_flag))
     return table
 
 
@@ -154,7 +160,7 @@ def read_point(text: str, table: Table) -> list[Any]:
     for i, at in enumerate(map(place_of.__getitem__, features)):
         cell = cells[at]
         if i in table.categories:
-            row += as_text([cell], table.categories[i], False)
+            row += to_texts([cell], table.categories[i], False)
             if row[-1] and row[-1] not in table.categories[i]:
                 say(f"--point {text}: no row has {quote(cell)} for {table.columns[i]}")
         elif is_missing(cell):
@@ -162,7 +168,7 @@ def read_point(text: str, table: Table) -> list[Any]:
             say(f"--point {text}: {table.columns[i]} is missing")
         else:
             row.append(number_in(cell, at))
-            is_whole = marks.semicolons and table.is_whole(i)
+            is_whole = not has_fractions(table.values[features[i]])
             marks.see([cell], lambda _: {"file": f"--point {text}"}, is_whole)
     if marks.faults():
         raise marks.faults()[0]

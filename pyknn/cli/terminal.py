@@ -17,21 +17,23 @@ PROGRESS_SECONDS = 0.5
 
 
 class Refusal(ValueError):
-    """All the faults of a table, a line each, and then the options that settle them."""
+    """All the faults of a table, as one line for each.
+
+    A last line gives options to paste, but only if they are sure to be safe: when every fault is
+    a column that may be an id or the label. For any other fault, the user has to choose.
+    """
 
     def __init__(self, faults: list[InputError]) -> None:
-        lines = list(map(in_flags, faults))
-        # A fault's first option is its likeliest remedy.
-        remedies = dict.fromkeys(option for fault in faults for option in fault.options[:1])
-        ignored = ",".join(str(value) for name, value in remedies if name == "ignore")
-        flags = [as_flag(name, x) for name, x in remedies if name != "ignore" and x is not ...]
-        flags += [f"--ignore {ignored}"] if ignored else []
-        advice = [f"To go on, add: {' '.join(flags)}"] if flags else []
-        doubtful = [str(x) for fault in faults for name, x in fault.options if name == "keep"]
-        if doubtful:
-            keep = f"--keep {','.join(dict.fromkeys(doubtful))}"
-            advice.insert(0, f"--ignore is the cautious choice. For real features, use {keep}.")
-        super().__init__(f"pyknn: {lines[0]}", *(f"  and: {line}" for line in lines[1:]), *advice)
+        first, *others = map(in_flags, faults)
+        lines = [f"pyknn: {first}", *(f"  and: {line}" for line in others)]
+        doubtful = [dict(fault.options).get("keep") for fault in faults]
+        if all(doubtful):
+            columns = ",".join(map(str, dict.fromkeys(doubtful)))
+            lines.append(
+                f"--ignore is the cautious choice. For real features, use --keep {columns}."
+            )
+            lines.append(f"To go on, add: --ignore {columns}")
+        super().__init__(*lines)
 
 
 def say(*lines: str) -> None:

@@ -1,4 +1,4 @@
-"""Weka's dense ARFF, which declares its columns and so leaves nothing to guess."""
+"""Weka's dense ARFF format, which declares its columns and so leaves nothing to guess."""
 
 from __future__ import annotations
 
@@ -11,14 +11,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from .sheet import Record
+    from .splitting import Record
 
+# A word in single quotes, a word in double quotes, a comment, or a bare word or brace.
 TOKEN = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|%.*|([{}]|[^\s,{}%]+)"""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 NUMERIC_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("{", "string", "date")
 
 
-def read_arff(lines: Iterable[str], name: str) -> tuple[dict[int, bool], list[Record]]:
+def read_arff(lines: Iterable[str], name: str) -> tuple[dict[int, bool], Iterator[Record]]:
     """Return whether each column holds numbers, and the records: the names, then the data."""
     records = tokenized(lines)
     names: list[str] = []
@@ -33,31 +34,34 @@ def read_arff(lines: Iterable[str], name: str) -> tuple[dict[int, bool], list[Re
                 allowed[len(names)] = {"", *words[2:-1]}
             names.append(words[0])
         elif keyword.lower() != "@relation":
-            cause = "is not a numeric, nominal, string or date @attribute; save the table as CSV"
-            raise InputError(cause, file=name, line=line)
+            cause = "the line is not a numeric, nominal, string or date @attribute"
+            raise InputError(cause, "save the table as CSV", file=name, line=line)
     else:
-        raise InputError("has no @data line", file=name)
+        raise InputError("the file has no @data line", file=name)
     found = [(line, names), *records]
     for line, cells in found[1:]:
         if len(cells) != len(names) or cells[0] == "{":
-            cause = f"is not a row of {len(names)} values; sparse or weighted ARFF is not read"
-            raise InputError(cause, file=name, line=line)
+            cause = f"the line is not a row of {len(names)} values"
+            raise InputError(
+                cause, "fix it", "save sparse or weighted ARFF as CSV", file=name, line=line
+            )
         for j, values in allowed.items():
             if cells[j] not in values:
-                cause = f"{quote(cells[j])} is not among the values of its @attribute; fix it"
-                raise InputError(cause, file=name, line=line, column=j + 1)
-    return numeric, found
+                cause = f"{quote(cells[j])} is not among the values of its @attribute"
+                raise InputError(cause, "fix it", file=name, line=line, column=j + 1)
+    return numeric, iter(found)
 
 
 def tokenized(lines: Iterable[str]) -> Iterator[Record]:
-    """Yield each line's words, unquoted and without comments. A bare ? becomes an empty cell."""
+    """Yield the words of each line that has any. Comments are left out."""
     for number, line in enumerate(lines, 1):
-        words = [
-            re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[1]), token[0][1:-1])
-            if token[3] is None
-            else ("" if token[3] == "?" else token[3])
-            for token in re.finditer(TOKEN, line)
-            if token.lastindex
-        ]
+        words = [unquoted(token[0]) for token in re.finditer(TOKEN, line) if token.lastindex]
         if words:
             yield number, words
+
+
+def unquoted(word: str) -> str:
+    """Return the word without its quotes and escapes. A bare ? becomes an empty cell."""
+    if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"":
+        return re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[1]), word[1:-1])
+    return "" if word == "?" else word

@@ -1,6 +1,7 @@
-"""Columns that would give a misleading result: ids, free text, copies of the label, measurements.
+"""Finding the columns and rows that would give a misleading result.
 
-What is plain is left out, with a note. What is doubtful is a fault, for the user to settle.
+A column that plainly is no feature is left out by the commands, with a note. A column that is in
+doubt is refused by the commands, for the user to settle. `read_table` only notes both kinds.
 """
 
 from __future__ import annotations
@@ -8,78 +9,259 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from itertools import chain
 
-from ..core.columns import MAX_CATEGORIES
 from ..errors import InputError
-from .cells import FEW_VALUES, is_number, quote, unchecked_number
-from .roles import HEADER_OR_NOT
+from .cells import FEW, holds_dates, is_number, numbers_among, to_texts
+from .table import has_fractions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
+    from ..errors import Option
     from .table import Table
 
-FEW_ROWS = 20  # In a table this small, any pattern may be chance.
+FEW_ROWS = 20  # In a table this small, a pattern may be chance.
+MAX_CATEGORIES = 1000  # The estimators take no more in one column.
+STRAIGHT = 0.9994  # A counter has at least this correlation with the row number.
+SAMPLE_ROWS = 50
 REGRESS = "regress", True
-ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*|index|unnamed: \d+|)|.*[a-z]I[dD]"
+ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*)|.*[a-z]I[dD]"
+INDEX_NAME = r"(?i)index|unnamed: \d+|"  # What pandas and R write above their row numbers.
 # Names such as customer_no, RowNumber and CUSTID, which an honest column may have too.
 SERIAL_NAME = r"(.*[\W_]|.*[a-z](?=[A-Z]))?(?i:no|nr|num|number|key|code|[a-z]{3,}(?<![aiou])id)\.?"
-LABEL_NAME = r"(?i)(.*[\W_])?(class|label)|target|outcome|species|diagnosis|type|kind|y"
 
 
 def screen(table: Table, is_default_label: bool, drop_missing: bool) -> None:
     """Make a training table fit to learn from, or list its faults. The commands do this."""
-    leave_out_useless(table)
-    advised = check_default_label(table) if is_default_label and not table.regress else None
-    if not (is_default_label or table.regress) and is_measurement(table.labels):
-        if has_fractions([unchecked_number(x) for x in {*table.labels} if x and is_number(x)]):
-            table.note("the labels are taken as classes, but look like measurements", REGRESS)
-    table.drop_incomplete(drop_missing)
-    table.faults += find_leaks(table, advised)
-
-
-def leave_out_useless(table: Table) -> None:
-    """Remove the features that plainly cannot help, unless they are to be kept."""
     useless = find_useless(table)
-    for j, reason in useless.items():
-        table.note(f"left out {table.roles.name_of(j)} as {reason}; to use it,", ("keep", j + 1))
-    chosen = [i for i, j in enumerate(table.roles.features) if j not in useless]
-    if not chosen:
-        cause = "no feature column is left but ids, free text and empty ones"
+    for j, kind in useless.items():
+        table.note(f"left out {table.roles.name_of(j)} as {kind}; to use it, give", ("keep", j + 1))
+    if len(useless) == len(table.columns):
+        cause = "no feature column is left but ids, dates, free text and empty ones"
         raise InputError(cause, ("keep", ...), file=table.name)
     if useless:
-        table.select(chosen)
+        table.select([j for j in table.roles.features if j not in useless])
+    if is_default_label:
+        check_default_label(table)
+    elif not table.regress and is_measurement(table.labels):
+        if has_fractions(numbers_among(list(filter(None, set(table.labels))))):
+            table.note("the labels look like measurements; to predict numbers, give", REGRESS)
+    table.drop_incomplete(drop_missing)
+    for j, doubt in find_doubtful(table).items():
+        options = ("ignore", j + 1), ("keep", j + 1)
+        table.faults.append(InputError(doubt, *options, file=table.name))
 
 
 def note_misleading(table: Table) -> None:
     """Note the features that `screen` would leave out or refuse. `read_table` does this."""
     useless = find_useless(table)
-    for j, reason in useless.items():
-        cause = f"{table.roles.name_of(j)} seems to be {reason}; to leave it out,"
-        table.note(cause, ("ignore", j + 1))
-    table.remarks += [x for x in find_leaks(table) if x.options[0][1] - 1 not in useless]
+    for j, kind in useless.items():
+        name = table.roles.name_of(j)
+        table.note(f"{name} seems to be {kind}; to leave it out, give", ("ignore", j + 1))
+    for j, doubt in find_doubtful(table).items():
+        if j not in useless:
+            table.note(f"{doubt}; give", ("ignore", j + 1), ("keep", j + 1))
 
 
 def find_useless(table: Table) -> dict[int, str]:
-    """The columns that plainly cannot help and are not to be kept, and what each is."""
-    roles, rows, useless = table.roles, table.rows, {}
-    ids = {j for j, name in enumerate(roles.header or ()) if re.fullmatch(ID_NAME, name)}
-    if (ids or table.categories) and has_stray_copies(rows):  # They would make ids repeat.
-        rows = list({tuple(row): row for row in rows}.values())
-    for i, j in enumerate(roles.features):
-        if j in roles.kept or not (j in ids or i in table.categories or rows[0][i] is None):
+    """The rule for what is never a feature: an id, a date, free text or an empty column.
+
+    An id is known by its name, and free text by values that seldom recur. Return the kind of
+    each such column, unless the user has kept it.
+    """
+    roles, useless = table.roles, {}
+    for j in roles.features:
+        name, column = roles.header[j] if roles.header else "?", table.values[j]
+        if j in roles.kept:
             continue
-        values = [row[i] for row in rows if row[i] is not None]
-        distinct = len(set(values))
-        is_varied = len(rows) > FEW_ROWS and distinct > max(len(values) / 2, FEW_VALUES)
-        if not values:
+        sample = [value for value in column[:: len(column) // SAMPLE_ROWS + 1] if value is not None]
+        is_named = re.fullmatch(ID_NAME, name) or re.fullmatch(INDEX_NAME, name)
+        if not sample and set(column) == {None}:
             useless[j] = "empty"
-        elif j in ids and distinct >= 0.9 * len(values) and not has_fractions(values):
+        elif is_named and not has_fractions(column):
             useless[j] = "an id"
-        elif i in table.categories and (is_varied or distinct > MAX_CATEGORIES):
-            useless[j] = f"free text ({distinct:,} different values)"
+        elif sample and holds_dates(sample):
+            useless[j] = "a date or a time"
+        elif j in table.text_columns and is_free_text(table, j):
+            useless[j] = f"free text ({len(set(column) - {None}):,} different values)"
     return useless
+
+
+def is_free_text(table: Table, j: int) -> bool:
+    """Return whether the text in column j recurs too seldom to be categories."""
+    column = table.values[j]
+    count, distinct = len(column) - column.count(None), len(set(column) - {None})
+    if distinct > FEW and sum(len(set(table.values[k])) > FEW for k in table.roles.features) > 1:
+        # With several varied columns, equal rows are no chance. They must not make text recur.
+        rows = zip(column, map(tuple, table.rows))
+        count = len({row for text, row in rows if text is not None})
+    is_varied = len(column) > FEW_ROWS and distinct > max(count / 2, FEW)
+    return is_varied or distinct > MAX_CATEGORIES
+
+
+def find_groups(table: Table) -> None:
+    """The rule for groups: they are named by the group column, or else by an id that repeats.
+
+    Of several such ids, the one with the smallest real groups is taken: the patient, and not the
+    hospital. An id that only names the classes again is passed over.
+    """
+    roles, found = table.roles, {}
+    ids = [j for j, name in enumerate(roles.header or ()) if re.fullmatch(ID_NAME, name)]
+    ids = [j for j in ids if j != roles.label and j not in roles.kept]
+    for j in ids if roles.group is None else [roles.group]:
+        names = to_texts(list(map(str.strip, table.sheet.column(j))), set(), False)
+        groups = [name or line for name, line in zip(names, table.lines)]  # No name: a row alone.
+        is_id = not has_fractions(table.values.get(j, ())) and not renames(groups, table.labels)
+        if j == roles.group or (is_id and 1 < len(set(groups)) < len(groups)):
+            found[j] = groups
+    if found:
+        counts = {j: len(set(groups)) for j, groups in found.items()}
+        roles.group = max(found, key=lambda j: (2 * counts[j] <= len(table.lines), counts[j]))
+        table.groups = list(found[roles.group])
+        table.note(f"{roles.name_of(roles.group)} puts the rows in {counts[roles.group]:,} groups")
+
+
+def find_doubtful(table: Table) -> dict[int, str]:
+    """Return a clause for each feature that seems to be a counter, or the label renamed.
+
+    A table's only feature is never in doubt, because it is what the user means to predict from.
+    """
+    features, doubts = table.roles.features, {}
+    rows: Sequence[Sequence[Any]] = table.rows
+    if table.rows.count(table.rows[-1]) > 1:  # Rows that were added again would bend the line.
+        rows = list(dict.fromkeys(map(tuple, rows)))
+    for i, j in enumerate(features if len(features) > 1 else ()):
+        name = table.roles.name_of(j)
+        if j in table.roles.kept:
+            continue
+        if is_straight(rows, i) or never_repeats(rows, i, name):
+            doubts[j] = f"{name} numbers the rows or tells the time, so it may be an id"
+        elif len(table.labels) > FEW_ROWS and is_label_again(table, table.values[j]):
+            doubts[j] = f"{name} gives the label away, so it may be the label under another name"
+    return doubts
+
+
+def is_straight(rows: Sequence[Sequence[Any]], i: int) -> bool:
+    """The rule for counters and clocks: feature i is a straight line in the row number.
+
+    A column by which the file is sorted, such as age, rises too, but less evenly.
+    """
+    sample = enumerate(rows[:: len(rows) // SAMPLE_ROWS + 1])
+    points = {step: row[i] for step, row in sample if type(row[i]) is float}
+    if len(set(points.values())) <= FEW:
+        return False
+    steps, values = standardised(list(points)), standardised(list(points.values()))
+    return abs(sum(step * value for step, value in zip(steps, values))) >= STRAIGHT
+
+
+def standardised(numbers: Sequence[float]) -> list[float]:
+    """Return the numbers moved and scaled so that their sum is 0 and their length is 1."""
+    mean = sum(number / len(numbers) for number in numbers)
+    length = math.hypot(*(number - mean for number in numbers))
+    return [(number - mean) / length for number in numbers]
+
+
+def never_repeats(rows: Sequence[Sequence[Any]], i: int, name: str) -> bool:
+    """Return whether feature i is a shuffled or thinned counter: whole numbers, all different.
+
+    Amounts can be all different too. So the numbers must have a name such as customer_no, or lie
+    so close together that chance would have repeated some, or rise through a long file. A short
+    list that is sorted, by height for example, may have one row for each value on purpose.
+    """
+    numbers: dict[float, Sequence[Any]] = {}  # The row of each number. Equal rows count once.
+    for row in (row for row in rows if row[i] is not None):
+        if type(row[i]) is str or row[i] % 1 or numbers.setdefault(row[i], row) != row:
+            return False
+    if len(numbers) <= FEW_ROWS or re.fullmatch(SERIAL_NAME, name):
+        return len(numbers) > FEW_ROWS
+    if list(numbers) == sorted(numbers):
+        return len(numbers) > SAMPLE_ROWS
+    # Among n draws from a range r, none repeats with a chance of exp(-n * n / 2r): here 0.1%.
+    return 14 * (max(numbers) - min(numbers)) < len(numbers) ** 2
+
+
+def is_label_again(table: Table, column: list[Any]) -> bool:
+    """The rule for the label under another name: the column and the label match one to one."""
+    if table.regress:
+        matches = [
+            value == label for value, label in zip(column, table.labels) if value is not None
+        ]
+        return len(matches) > FEW_ROWS and all(matches)
+    return renames(column, table.labels) and 3 * len(set(column)) <= len(column) - column.count(
+        None
+    )
+
+
+def renames(column: Sequence[Any], labels: list[Any]) -> bool:
+    """Return whether the column has one value for each of several classes."""
+    label_of: dict[Any, Any] = {}
+    # Most columns fail at once on a spread of rows, even in a file that is sorted by label.
+    spread = zip(column[::SAMPLE_ROWS], labels[::SAMPLE_ROWS])
+    for value, label in chain(spread, zip(column, labels)):
+        if None not in (value, label) and label_of.setdefault(value, label) != label:
+            return False
+    return 1 < len(label_of) == len(set(label_of.values()))
+
+
+def check_default_label(table: Table) -> None:
+    """The rule for the default label: the last column must look like a label.
+
+    If it is mostly empty, or is not classes, list a fault that names the columns that could be.
+    """
+    roles, labels = table.roles, table.labels
+    is_declared = table.sheet.declared.get(roles.width - 1) is False
+    if 2 * labels.count(None) > len(labels):
+        cause = f"the last column is empty in {labels.count(None):,} of {len(labels):,} rows"
+    elif not (table.regress or is_declared) and is_measurement(labels):
+        cause = f"{len(set(labels)):,} different values in {len(labels):,} rows"
+        cause += " do not look like classes"
+    else:
+        return
+    counts = {j: len(set(table.values[j]) - {None}) for j in roles.features}
+    few = [j for j, count in counts.items() if 1 < count <= min(5 * FEW, len(labels) / 3)]
+    few = [j for j in few if not has_fractions(table.values[j])]
+    options: list[Option] = [("label", roles.key_of(j)) for j in few[:FEW]] or [("label", ...)]
+    if not table.regress and all(map(is_number, filter(None, labels))):
+        options.append(REGRESS)
+    remedy = "name the label column, even if it is this one"
+    table.faults.append(InputError(cause, remedy, *options, file=table.name, column=roles.width))
+
+
+def is_measurement(labels: list[Any]) -> bool:
+    """Return whether the labels look like measurements or names, and not like classes.
+
+    Classes recur. If the classes are many numbers, then these are whole, lie close together and
+    are about equally common, as the letters 1 to 26 would be.
+    """
+    counts = Counter(filter(None, labels))
+    total, numbers = sum(counts.values()), numbers_among(list(counts))
+    if total > FEW_ROWS and 2 * len(counts) > total:
+        return True
+    if len(counts) <= FEW / 2 or len(numbers) < len(counts):
+        return False
+    sizes = sorted(counts.values())
+    is_sparse = max(numbers) - min(numbers) > 2 * len(numbers)
+    is_uneven = sizes[-1] > 20 * sizes[0] or 4 * sizes.count(1) > len(sizes)
+    is_many = len(counts) > FEW and total > FEW_ROWS
+    return has_fractions(numbers) or (is_many and (is_sparse or is_uneven))
+
+
+def check_for_totals(table: Table) -> None:
+    """Refuse a last row that holds the sums of the others, as a spreadsheet often has."""
+    is_total = False
+    for j in table.roles.features if len(table.lines) > FEW + 1 else ():
+        total = table.values[j][-1]
+        if type(total) is float:
+            above = [value for value in table.values[j][:-1] if value is not None]
+            if not math.isclose(sum(above), total, rel_tol=1e-3):
+                return
+            is_total = is_total or total > 2 * max(above, default=total) > 0
+    if is_total:
+        place = table.sheet.place(table.lines[-1])
+        raise InputError("the row holds the totals of the others", "remove it", **place)
 
 
 def has_stray_copies(rows: list[list[Any]]) -> bool:
@@ -90,156 +272,6 @@ def has_stray_copies(rows: list[list[Any]]) -> bool:
     columns = list(map(Counter, zip(*rows)))
     chances = (sum(n * n for n in column.values()) / (count * count) for column in columns)
     expected = (count - 1) * math.prod(chances)  # A row's copies, if the columns were independent.
-    if min(groups) > 1 and max(map(len, columns)) > FEW_VALUES:
+    if min(groups) > 1 and max(map(len, columns)) > FEW:
         return expected < 4  # The whole file is repeated, which itself raises the expectation.
     return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)
-
-
-def has_fractions(values: Any) -> bool:
-    return any(type(x) is float and x % 1 for x in values)
-
-
-def find_leaks(table: Table, label: int | None = None) -> list[InputError]:
-    """A fault for each feature that may give the label away. `label` is a feature to predict."""
-    labels = table.labels if label is None else table.column(label)
-    regress, faults = table.regress and label is None, []
-    for i, j in enumerate(table.roles.features):
-        if i == label or j in table.roles.kept or len(table.rows) <= FEW_ROWS:
-            continue
-        if is_counter(table, i):
-            cause = "numbers the rows, so it may be an id"
-        elif gives_label(table, i, labels, regress):
-            cause = "gives the label away, so it may be the label under another name"
-        else:
-            continue
-        options = ("ignore", j + 1), ("keep", j + 1)
-        faults.append(InputError(f"{table.roles.name_of(j)} {cause}", *options, file=table.name))
-    # Where one feature is all there is, it is what the user means to predict from.
-    return faults if len(table.roles.features) > 1 else []
-
-
-def is_counter(table: Table, i: int) -> bool:
-    """True for whole numbers, different for each distinct row, that seem to have been dealt out.
-
-    They only rise, or are named so, or lie too close together to be all different by chance.
-    """
-    row_of: dict[float, list[Any]] = {}
-    for row in table.rows:
-        x = row[i]
-        if x is not None and (type(x) is str or x % 1 or row_of.setdefault(x, row) != row):
-            return False
-    numbers = list(row_of)
-    if len(numbers) <= FEW_ROWS:
-        return False
-    # Among n draws from a range r, none repeats with a chance of exp(-n * n / 2r): here 0.1%.
-    is_dense = 14 * (max(numbers) - min(numbers)) < len(numbers) ** 2
-    is_named = re.fullmatch(SERIAL_NAME, table.roles.name_of(table.roles.features[i]))
-    return is_dense or bool(is_named) or numbers == sorted(numbers)
-
-
-def gives_label(table: Table, i: int, labels: list[Any], regress: bool) -> bool:
-    """True if feature i names the classes again or, as text, parts of them; or is the target."""
-    label_of: dict[Any, Any] = {}
-    count = 0
-    for row, label in zip(table.rows, labels):
-        x = row[i]
-        if x is not None and label is not None:
-            if (x if regress else label_of.setdefault(x, label)) != label:
-                return False
-            count += 1
-    classes = len(set(label_of.values()))
-    is_renaming = classes > 1 and (i in table.categories or len(label_of) == classes)
-    return count > FEW_ROWS and (regress or (is_renaming and 3 * len(label_of) <= count))
-
-
-def is_measurement(values: list[Any]) -> bool:
-    """True for values that do not look like classes.
-
-    Classes repeat. If they are many numbers, those are whole, dense and of comparable frequency.
-    """
-    counts = Counter(filter(None, values))
-    total = sum(counts.values())
-    if total > FEW_ROWS and 2 * len(counts) > total:
-        return True
-    if len(counts) <= FEW_VALUES / 2 or not all(map(is_number, counts)):
-        return False
-    numbers = list(map(unchecked_number, counts))
-    is_sparse = max(numbers) - min(numbers) > 2 * len(numbers)
-    sizes = sorted(counts.values())
-    is_uneven = sizes[-1] > 20 * sizes[0] or 4 * sizes.count(1) > len(sizes)
-    is_many = len(counts) > FEW_VALUES and total > FEW_ROWS
-    return has_fractions(numbers) or (is_many and (is_sparse or is_uneven))
-
-
-def check_default_label(table: Table) -> int | None:
-    """Find fault with a last column that holds no classes. Return the feature to advise instead."""
-    width = table.roles.width
-    if table.sheet.declared.get(width - 1) is False or not is_measurement(table.labels):
-        return None
-    likely = likely_labels(table)
-    options: list[tuple[str, Any]] = [("label", table.roles.key_of(i)) for _, i in likely[:3]]
-    is_numeric = all(map(is_number, filter(None, table.labels)))
-    is_likely = bool(likely) and (likely[0][0] < 2 or not is_numeric)
-    if is_numeric:
-        options.insert(len(options) if is_likely else 0, REGRESS)
-    options.append(("label", width))  # For the user who knows that they are classes.
-    distinct, rows = len(set(table.labels)), len(table.rows)
-    cause = f"{distinct:,} different values in {rows:,} rows do not look like classes"
-    table.faults.append(InputError(cause, *options, file=table.name, column=width))
-    return likely[0][1] if is_likely else None
-
-
-def likely_labels(table: Table) -> list[tuple[int, int]]:
-    """(rank, feature) for each that may hold the classes, the likeliest first.
-
-    It is named as a label; or has no name and comes first, ids aside; or is text or first.
-    """
-    first = int(len({*table.column(0)}) > 0.9 * len(table.rows))
-    found = []
-    for i, name in enumerate(table.columns):
-        is_named, is_first = bool(re.fullmatch(LABEL_NAME, name)), i == first
-        signs = [is_named, is_first and not table.roles.header, is_first or i in table.categories]
-        values = {*table.column(i)} - {None} if any(signs) else set()
-        most = len(table.rows) / 3 if i in table.categories else FEW_VALUES
-        if 1 < len(values) <= most and not has_fractions(values):
-            found.append((signs.index(True), i))
-    return sorted(found)
-
-
-def check_first_row(table: Table) -> None:
-    """Refuse a first row such as 1,2,3 or 1990,2000,target that is unlike all the others."""
-    if table.roles.header or len(table.labels) <= FEW_ROWS or table.faults:
-        return
-    label, *others = table.labels
-    is_lone = label is not None and not table.regress and label not in others
-    is_numbered = table.sheet.first == [str(j + 1) for j in range(table.roles.width)]
-    if not (is_lone or is_numbered):
-        return
-    columns = [[x for x in column if type(x) is float] for column in zip(*table.rows[:1000])]
-    columns = [column for column in columns if len(column) > 1]
-    steps = {b[0] - a[0] for a, b in zip(columns, columns[1:])}
-    is_series = steps == {1} or (len(columns) > 2 and len(steps) == 1 and min(steps) > 0)
-    is_apart = all(not min(rest) <= x <= max(rest) for x, *rest in columns)
-    if is_numbered:
-        is_doubtful = is_lone or is_apart
-    else:
-        has_numbers_below = all(map(is_number, filter(None, others)))
-        is_doubtful = not is_number(label) and (is_series or is_apart or has_numbers_below)
-    if is_doubtful:
-        cause = f"the row, with the label {quote(str(label))}, may be a header"
-        raise InputError(cause, *HEADER_OR_NOT, **table.sheet.place())
-
-
-def check_last_row(table: Table) -> None:
-    """Refuse a row of totals, as a spreadsheet has under its data."""
-    *rows, last = table.rows
-    is_total = False
-    for i, total in enumerate(last if len(rows) > FEW_VALUES else ()):
-        if type(total) is float:
-            above = [row[i] for row in rows if type(row[i]) is float]
-            if not math.isclose(sum(above), total, rel_tol=1e-3):
-                return
-            is_total = is_total or total > 2 * max(above, default=total) > 0
-    if is_total:
-        cause = "the row holds the totals of the others; remove it"
-        raise InputError(cause, **table.sheet.place(table.lines[-1]))

@@ -1,4 +1,4 @@
-"""From a sheet's cells to rows of numbers, text and gaps."""
+"""The table: a sheet's cells as numbers, text and missing values, with notes on what was read."""
 
 from __future__ import annotations
 
@@ -6,273 +6,235 @@ import re
 import unicodedata
 from collections import Counter
 from itertools import compress
-from operator import itemgetter
 
-from ..errors import InputError, located
+from ..errors import InputError, as_argument, located
+from ..text import counted as counted
+from ..text import some as some
 from .cells import (
-    SPOILT_NUMBER,
+    FORMATTED_NUMBER,
     DecimalMarks,
-    as_text,
     holds_codes,
     holds_numbers,
     is_missing,
     is_number,
     is_text,
-    may_be_codes,
     plain_numbers,
     quote,
     to_number,
+    to_texts,
 )
-from .roles import Roles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Iterable
     from typing import Any
 
+    from ..errors import Option
+    from .cells import Place
+    from .roles import Roles
     from .sheet import Sheet
+
+PROBE_ROWS = 200
 
 
 class Table:
-    """`rows` of floats, text and None, their `labels`, and the names of the feature `columns`.
+    """A table that has been read from a file. `read_table` returns one.
 
-    `categories` maps each feature that holds text to its values, and `lines` has each row's line
-    in the file. `notes` says what was read and what was not; `remarks` holds the same with places
-    and options as data. `faults` lists the reasons to refuse the table.
+    rows        for each row, its features: floats, text, and None for a missing value
+    labels      for each row, its label; an empty list if the table has no label column
+    groups      for each row, the group that it belongs to; None if the table has no groups
+    lines       for each row, its line in the file, counted from 1
+    columns     the names of the features
+    categories  for each feature that holds text, its index and the set of its values
+    notes       sentences that say what was read, and what looks wrong
+
+    The other attributes are for pyknn's own modules. `values` has each column that was read, under
+    its index in the file, and `faults` lists the reasons to refuse the table.
     """
 
-    def __init__(
-        self, sheet: Sheet, roles: Roles, regress: bool, training: Table | None = None
-    ) -> None:
-        self.name, self.sheet, self.roles, self.regress = sheet.name, sheet, roles, regress
-        self.training = training
-        self.rows: list[list[Any]] = []
-        self.labels: list[Any] = []
-        self.lines: list[int] = []
-        self.categories: dict[int, set[str]] = {}
+    def __init__(self, sheet: Sheet, roles: Roles, regress: bool, like: Table | None) -> None:
+        """Read the columns that have a role. Their types are those of `like`, if it is given."""
+        self.name, self.sheet, self.roles = sheet.name, sheet, roles
+        self.regress, self.like = regress, like
+        self.lines = sheet.read(bool(roles.header), like is not None and roles.label is None)
+        self.groups: list[Hashable] | None = None
+        self.values: dict[int, list[Any]] = {}
+        self.text_columns: set[int] = set()
         self.faults: list[InputError] = []
-        self.remarks: list[InputError] = []
-        semicolons = ";" in (sheet.delimiter, training and training.sheet.delimiter)
-        self.marks = DecimalMarks(semicolons)
-        written = self._read_rows()
-        if not self.rows:
-            raise InputError("has no data rows", file=self.name)
-        for i in range(len(roles.features)) if written else ():
-            self._read_feature(i, written)
+        self._notes: list[tuple[str, tuple[Option, ...]]] = []
+        self.marks = DecimalMarks(";" in (sheet.delimiter, like and like.sheet.delimiter))
+        for j, theirs in zip(roles.features, (like or self).roles.features):
+            is_numeric = theirs not in like.text_columns if like else sheet.declared.get(j)
+            self._read_column(j, is_numeric, like.values[theirs] if like else [])
         self._check_for_a_row_of_text()
-        if roles.label is not None and regress:
-            self.labels = self._numbers(self.labels, self.lines, roles.label)
-        elif roles.label is not None:
-            known = set(training.labels) if training else None
-            self.labels = self._texts(self.labels, roles.label, known)
+        if roles.label is not None:
+            self._read_column(roles.label, regress, like.labels if like else [])
         self.faults += self.marks.faults()
-
-    @property
-    def columns(self) -> list[str]:
-        return list(map(self.roles.name_of, self.roles.features))
-
-    @property
-    def notes(self) -> list[str]:
-        return list(map(str, self.remarks))
+        self.select(roles.features)
 
     def __repr__(self) -> str:
         return f"<Table {self.notes[0]}>"
 
-    def column(self, i: int) -> list[Any]:
-        """The values of feature i."""
-        return [row[i] for row in self.rows]
+    def _read_column(self, j: int, is_numeric: bool | None, training: list[Any]) -> None:
+        """Read column j as numbers or as text. If `is_numeric` is None, its cells decide.
 
-    def _read_rows(self) -> list[int]:
-        """Take in the rows. Plain numbers are read at once; return the rows still as written."""
-        sheet, features, label, marks = (
-            self.sheet,
-            self.roles.features,
-            self.roles.label,
-            self.marks,
-        )
-        if marks.semicolons and sheet.has_decimal_point():
-            marks.proven.add(".")
-        has_text = self.training.categories if self.training else {*features} - sheet.numeric
-        is_plain = not has_text and (marks.proven or not marks.semicolons)
-        header, written = self.roles.header and sheet.first, []
-        pick = itemgetter(*features) if len(features) > 1 else lambda cells: [cells[features[0]]]
-        top = [cells for _, cells in sheet.sample[bool(header) :] if len(cells) >= sheet.width]
-        coded = [j for j in features if may_be_codes(cells[j] for cells in top)]
-        for line, cells in sheet.records(bool(header), bool(self.training) and label is None):
-            chosen = pick(cells)
-            is_padded = coded and "0" in [cells[j][:1] for j in coded]  # A float would lose it.
-            row = plain_numbers(chosen) if is_plain and not is_padded else None
-            if row:
-                marks.point = marks.point or "." in "".join(chosen)
-            elif cells == header:
-                raise InputError("the header is repeated; remove it", **sheet.place(line))
-            else:
-                written.append(len(self.rows))
-            self.rows.append(row or list(chosen))
-            self.lines.append(line)
-            if label is not None:
-                self.labels.append(cells[label])
-        return written
+        `training` holds the values of the same column in the training table, if there is one.
+        """
+        cells = self.sheet.column(j)
+        # Where values recur, reading each of them once saves time and memory.
+        recurs = len(set(cells[:PROBE_ROWS])) < 0.8 * PROBE_ROWS
+        written = list(dict.fromkeys(cells)) if recurs else cells
+        numbers: list[Any] | None = None if is_numeric is False else plain_numbers(written)
 
-    def _read_feature(self, i: int, written: list[int]) -> None:
-        """Turn feature i into numbers or text, as the training table, the file or its cells say."""
-        j, training = self.roles.features[i], self.training
-        cells = [self.rows[r][i] for r in written]
-        numeric = i not in training.categories if training else self.sheet.declared.get(j)
-        distinct, column = set(cells), []
-        has_text = numeric is None and any(map(is_text, distinct))
-        if numeric is False or has_text or (numeric is None and may_be_codes(distinct)):
-            column = [x if type(x) is str else repr(x).removesuffix(".0") for x in self.column(i)]
-        if numeric is None:
-            is_kept = j in self.roles.kept
-            numeric = holds_numbers(column, is_kept) if has_text else not holds_codes(column)
-        if numeric:
-            is_whole = bool(training and self.marks.semicolons and training.is_whole(i))
-            values = self._numbers(cells, [self.lines[r] for r in written], j, is_whole)
+        def place(cell: str) -> Place:
+            """Return the place where the cell first occurs."""
+            return self.sheet.place(self.lines[cells.index(cell)], j)
+
+        if numbers is None:
+            cells = list(map(str.strip, cells))
+            if is_numeric is None:
+                is_numeric = holds_numbers(cells, j in self.roles.kept) and not holds_codes(cells)
+            if not is_numeric:
+                return self._read_texts(j, cells, set(training) - {None})
+            written = list(filter(is_number, dict.fromkeys(cells)))
+            self.values[j] = self._read_numbers(j, cells, place)
+        elif recurs:
+            self.values[j] = list(map(dict(zip(written, numbers)).__getitem__, cells))
         else:
-            values = self._texts(column, j, training.categories[i] if training else None)
-            written, self.categories[i] = list(range(len(values))), set(filter(None, values))
-        for r, value in zip(written, values):
-            self.rows[r][i] = value
+            self.values[j] = numbers
+        self.marks.see(written, place, bool(training) and not has_fractions(training))
+
+    def _read_numbers(self, j: int, cells: list[str], place: Callable[[str], Place]) -> list[Any]:
+        """Return the cells as floats and None. If one is faulty, list the fault and keep text."""
+        numbers: dict[str, float | None] = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                numbers[cell] = None if is_missing(cell) else to_number(cell)
+            except ValueError as error:
+                self.faults.append(self._fault_of(j, cells, located(error, **place(cell))))
+                return cells
+        return list(map(numbers.__getitem__, cells))
+
+    def _fault_of(self, j: int, cells: list[str], first: InputError) -> InputError:
+        """Return the fault of a column of numbers: its format, or else its `first` bad cell."""
+        texts = [cell for cell in cells if is_text(cell) and not cell.startswith("#")]
+        if len(texts) > 1 and all(re.fullmatch(FORMATTED_NUMBER, cell) for cell in texts):
+            part = (
+                f"{len(texts):,} cells are" if any(map(is_number, cells)) else "the whole column is"
+            )
+            remedy = "save it as plain numbers, with no currency, % or thousands separator"
+            cause = f"{part} written like {quote(texts[0])}"
+            return InputError(cause, remedy, file=self.name, column=j + 1)
+        # The options speak only of the training file's columns.
+        option = ("label", ...) if j == self.roles.label else ("ignore", j + 1)
+        remedies = first.remedies if self.like else (*first.remedies, option)
+        return InputError(first.cause, *remedies, **first.place)
 
     def _check_for_a_row_of_text(self) -> None:
-        """If most columns of numbers fail on one line, blame the row and not the columns."""
-        in_cells = [x for x in self.faults if "line" in x.place]
-        same = [x for x in in_cells if x.place["line"] == in_cells[0].place["line"]]
-        if len(same) > max(1, (len(self.roles.features) - len(self.categories)) / 2):
-            cause = f"{same[0].cause}, or remove the row if it holds units or names"
-            raise InputError(cause, **same[0].place)
+        """If most columns of numbers fail on the same line, blame that row and not the columns."""
+        in_cells = [fault for fault in self.faults if "line" in fault.place]
+        same = [fault for fault in in_cells if fault.place["line"] == in_cells[0].place["line"]]
+        if len(same) > max(1, (len(self.values) - len(self.text_columns)) / 2):
+            remedies = "fix it", "remove the row if it holds units or names"
+            raise InputError(same[0].cause, *remedies, **same[0].place)
 
-    def is_whole(self, i: int) -> bool:
-        """True if feature i, one of numbers, has no fractions."""
-        return not any(row[i] and row[i] % 1 for row in self.rows)
-
-    def _numbers(self, cells: list[str], lines: list[int], j: int, whole: bool = False) -> Any:
-        """The cells of column j as floats and None. A faulty cell is listed, and stays text."""
-
-        def place(cell: str) -> dict[str, Any]:
-            return self.sheet.place(lines[cells.index(cell)], j)
-
-        numbers = plain_numbers(cells)
-        self.marks.see(cells if numbers else list(filter(is_number, cells)), place, whole)
-        if numbers:
-            return numbers
-        values: dict[str, Any] = dict.fromkeys(cells)
-        for cell in values:
-            try:
-                values[cell] = None if is_missing(cell) else to_number(cell)
-            except ValueError as error:
-                self.faults.append(self._fault_of(cells, j, located(error, **place(cell))))
-                return cells
-        return [values[cell] for cell in cells]
-
-    def _fault_of(self, cells: list[str], j: int, first: InputError) -> InputError:
-        """The fault of column j: the way that its numbers are written, or its `first` bad cell."""
-        texts = [cell for cell in cells if is_text(cell) and cell[0] != "#"]
-        if len(texts) > 1 and all(re.fullmatch(SPOILT_NUMBER, cell) for cell in texts):
-            # The cells lack any rows of plain numbers, which were read at once.
-            is_all = len(cells) == len(self.rows) and not any(map(is_number, cells))
-            part = "the whole column is" if is_all else f"{len(texts):,} cells are"
-            remedy = "save it as plain numbers, with no currency, % or thousands separator"
-            cause = f"{part} written like {quote(texts[0])}; {remedy}"
-            return InputError(cause, file=self.name, column=j + 1)
-        # `ignore` and `label` speak only of the training file's columns.
-        option = ("label", ...) if j == self.roles.label else ("ignore", j + 1)
-        return InputError(first.cause, *([] if self.training else [option]), **first.place)
-
-    def _texts(self, cells: list[str], j: int, known: set[str] | None) -> list[Any]:
-        """The cells of column j as text and None, with a note on any that look mistyped."""
+    def _read_texts(self, j: int, cells: list[str], known: set[str]) -> None:
+        """Read column j as text, and note the values that look mistyped or are not `known`."""
         is_literal = j in self.roles.kept or self.sheet.declared.get(j) is False
-        texts = as_text(cells, known, is_literal)
-        values = list(filter(None, dict.fromkeys(texts)))
+        self.values[j] = to_texts(
+            cells, known, is_literal and not (known and not self.sheet.declared)
+        )
+        self.text_columns.add(j)
+        values = list(filter(None, dict.fromkeys(self.values[j])))
         kind = "labels" if j == self.roles.label else f"values of {self.roles.name_of(j)}"
-        if self.training and known:
+        if self.like:
             new = [quote(value) for value in values if value not in known]
             if new:
-                self.note(f"{kind} that {self.training.name} does not have: {some(new)}")
-        elif j == self.roles.label or 2 * len(values) <= len(texts):
+                self.note(f"{kind} that {self.like.name} does not have: {some(new)}")
+        elif j == self.roles.label or 2 * len(values) <= len(cells):
             spellings = Counter(map(folded, values))
-            alike = sorted((x for x in values if spellings[folded(x)] > 1), key=folded)
+            alike = sorted((value for value in values if spellings[folded(value)] > 1), key=folded)
             if alike:
-                is_case = len({*map(str.casefold, alike)}) == len({*map(folded, alike)})
-                fault = "differ only in letter case" if is_case else "look alike"
-                self.note(f"{kind} {fault}: {some([*map(quote, alike)], 60)}")
-        return texts
+                self.note(f"{kind} look alike: {some(list(map(quote, alike)), 60)}")
 
-    def select(self, chosen: list[int]) -> None:
-        """Keep only these features, in this order, and only their faults."""
-        roles = self.roles
-        gone = {j + 1 for j in roles.features} - {roles.features[i] + 1 for i in chosen}
+    def select(self, features: list[int]) -> None:
+        """Build the rows from these columns of the file, and forget the faults of the rest."""
+        gone = {j + 1 for j in set(self.roles.features) - set(features)}
         self.faults = [fault for fault in self.faults if fault.place.get("column") not in gone]
-        self.categories = {
-            new: self.categories[i] for new, i in enumerate(chosen) if i in self.categories
+        self.roles.features = features
+        self.columns = list(map(self.roles.name_of, features))
+        self.rows: list[list[Any]] = list(map(list, zip(*map(self.values.__getitem__, features))))
+        self.labels: list[Any] = [] if self.roles.label is None else self.values[self.roles.label]
+        self.categories: dict[int, set[str]] = {
+            i: set(self.values[j]) - {None}
+            for i, j in enumerate(features)
+            if j in self.text_columns
         }
-        self.rows = [[row[i] for i in chosen] for row in self.rows]
-        features = [roles.features[i] for i in chosen]
-        self.roles = Roles(roles.header, roles.width, features, roles.label, roles.kept)
 
     def drop_incomplete(self, features_too: bool) -> None:
-        """Leave out the rows that have no label, and with `features_too` those with any gap."""
+        """Drop the rows that have no label, and with `features_too` those that lack any value."""
         pairs = zip(self.rows, self.labels or self.rows)
-        complete = [not (y is None or (features_too and None in row)) for row, y in pairs]
+        complete = [not (label is None or (features_too and None in row)) for row, label in pairs]
         dropped = [line for line, is_complete in zip(self.lines, complete) if not is_complete]
-        if len(dropped) == len(self.rows):
-            options = [] if features_too or self.training else [("label", ...)]
-            raise InputError("has no complete data rows", *options, file=self.name)
-        if dropped:
+        if not any(complete):
+            options = [] if features_too or self.like else [("label", ...)]
+            cause = "the file has no complete data rows"
+            self.faults.append(InputError(cause, *options, file=self.name))
+        elif dropped:
             lack = "missing values" if features_too else "no label"
             self.note(f"dropped {counted(len(dropped), 'row')} with {lack}: line {some(dropped)}")
-            self.remarks.insert(0, self.remarks.pop())  # Beside the count of rows.
-            self.rows = list(compress(self.rows, complete))
-            self.labels = list(compress(self.labels, complete))
+            self.values = {j: list(compress(column, complete)) for j, column in self.values.items()}
             self.lines = list(compress(self.lines, complete))
-            self.categories = {i: set(filter(None, self.column(i))) for i in self.categories}
+            self.groups = self.groups and list(compress(self.groups, complete))
+            self.select(self.roles.features)
 
     def require_numbers(self, reason: str) -> None:
-        """List each text column and the first gap as faults, for a use that takes neither."""
-        for i in self.categories:
-            j = self.roles.features[i]
-            place = self.sheet.place(next(compress(self.lines, self.column(i)), None), j)
-            cause = f"the column holds text, but {reason}"
-            self.faults.append(InputError(cause, ("ignore", j + 1), **place))
-        for line, row in zip(self.lines, self.rows):
-            for i in range(len(row)) if None in row else ():
-                if row[i] is None and i not in self.categories:
-                    options = [("drop_missing", True)] if self.labels else []
-                    place = self.sheet.place(line, self.roles.features[i])
-                    cause = f"the value is missing, but {reason}; fill it"
-                    self.faults.append(InputError(cause, *options, **place))
-                    return
+        """List each column of text, and the first missing number, as a fault for this `reason`."""
+        missing = []
+        for j in self.roles.features:
+            if j in self.text_columns:
+                place = self.sheet.place(next(compress(self.lines, self.values[j]), None), j)
+                cause = f"the column holds text, but {reason}"
+                self.faults.append(InputError(cause, ("ignore", j + 1), **place))
+            elif None in self.values[j]:
+                missing.append((self.lines[self.values[j].index(None)], j))
+        if missing:
+            options = [("drop_missing", True)] if self.labels else []
+            cause, place = f"the value is missing, but {reason}", self.sheet.place(*min(missing))
+            self.faults.append(InputError(cause, "fill it", *options, **place))
 
-    def note(self, text: str, *options: tuple[str, Any]) -> None:
-        self.remarks.append(InputError(text, *options, file=self.name))
+    def note(self, text: str, *options: Option) -> None:
+        """Add a note. Any options follow its text, so that a note can end in "to use it, give"."""
+        self._notes.append((text, options))
 
-    def note_layout(self) -> None:
-        """Open the notes with what was read."""
-        roles, sheet, others = self.roles, self.sheet, self.remarks
+    @property
+    def notes(self) -> list[str]:
+        """What was read and what looks wrong, with any advice written as keyword arguments."""
+        return self.describe(as_argument)
+
+    def describe(self, spell: Callable[[str, Any], str]) -> list[str]:
+        """Return the notes. `spell(name, value)` writes an option, as a flag for example."""
+        roles, sheet = self.roles, self.sheet
         names = self.columns if roles.header else [str(j + 1) for j in roles.features]
         parts = [counted(len(self.rows), "row")]
         parts.append(f"{counted(len(names), 'feature column')} ({some(names)})")
         if roles.label is not None:
             name = f" ({roles.name_of(roles.label)})" if roles.header else ""
             parts.append(f"label column {roles.label + 1}{name}")
-        header = "ARFF header" if sheet.declared else f"header on line {sheet.first_line}"
-        self.remarks = []
-        self.note(", ".join([*parts, header if roles.header else "no header"]))
+        header = "ARFF header" if sheet.declared else f"header on line {sheet.place()['line']}"
+        notes = [", ".join([*parts, header if roles.header else "no header"])]
         if sheet.title:
-            self.note(f"skipped as a title: line {some([line for line, _ in sheet.title])}")
-        self.remarks += others
+            notes.append(f"skipped as a title: line {some([line for line, _ in sheet.title])}")
+        for text, options in self._notes:
+            notes.append(f"{text} {' or '.join(spell(*option) for option in options)}".rstrip())
+        return [f"{self.name}: {note}" for note in notes]
+
+
+def has_fractions(values: Iterable[Any]) -> bool:
+    """Return whether any of the values is a number that is not whole."""
+    return any(type(value) is float and value % 1 for value in values)
 
 
 def folded(text: str) -> str:
-    """The text without the differences that are usually slips of typing."""
+    """Return the text without the differences that are usually slips of typing."""
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def some(items: list[Any], most: int = 8) -> str:
-    """The items as a list in words, with the middle left out if there are over `most`."""
-    shown = items if len(items) <= most else [*items[: most - 2], "...", items[-1]]
-    return ", ".join(map(str, shown))
