@@ -173,6 +173,9 @@ CAUSES = {
     "ranks": "read as each row's rank",
     "Manhattan": "manhattan",
     "last column": "last column",
+    "dot product": "dot-product form",
+    "index of value": "looked up by their distance",
+    "equal merged": "only one row is kept",
 }
 
 # A classifier in the manner of the book, as a student would hand it in.

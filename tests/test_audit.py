@@ -15,7 +15,7 @@ from planted import BOOK, BUGS, CAUSES, SLIPS, by
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import cosine_similarity
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import pyknn
@@ -25,7 +25,7 @@ from pyknn.oracle import Oracle, audit, audit_classifier, battery
 from pyknn.oracle.battery import CLASSIFIER_STAGES, STAGES
 from pyknn.oracle.cases import check_files
 from pyknn.oracle.exact import Rules
-from pyknn.oracle.mistakes import MISTAKES
+from pyknn.oracle.mistakes import CAUSES as WORDING
 
 METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
 SMALL, TINY = {"max_rows": 70, "max_columns": 40}, {"max_rows": 9, "max_columns": 8}  # For speed.
@@ -293,7 +293,7 @@ def test_a_close_vote_has_one_winner_and_does_not_depend_on_earlier_cases():
     list(used.labelled("ties"))
     cases = list(fresh.labelled("close_votes"))
     assert cases == list(used.labelled("close_votes"))
-    for data, (query,), k, _, _, labels, _ in cases:
+    for _, (data, (query,), k, _, _, labels, _) in cases:
         order = sorted(range(len(data)), key=lambda i: math.dist(data[i], query))
         (_, most), (_, second), *_ = Counter(labels[i] for i in order[:k]).most_common()
         assert most == second + 1
@@ -356,6 +356,66 @@ def test_a_classifiers_failure_can_be_pasted():
     assert repr(report).startswith(f"<{call}: the label must be")
 
 
+@pytest.mark.parametrize("group", [None, "ordinary"])
+@pytest.mark.parametrize("order", [list, sorted, lambda votes: sorted(votes, reverse=True)])
+def test_looking_rows_up_by_distance_is_shown_in_three_rows(order, group):
+    def classify0(inX, dataSet, labels, k):
+        d = [math.dist(inX, row) for row in dataSet]
+        votes = [labels[d.index(x)] for x in sorted(d)[:k]]
+        return max(order(votes), key=votes.count)
+
+    (failure,) = audit_classifier(classify0, group=group, max_rows=30, max_columns=12).failures
+    assert (failure.kind, failure.cause_key, len(failure.data)) == ("label", "found_by_distance", 3)
+    assert failure.answer == classify0(failure.query, failure.data, failure.labels, failure.k)
+    assert failure.expected == [max(failure.labels, key=failure.labels.count)] != [failure.answer]
+
+
+GROUPS = "ordinary text_labels integer_labels large_offsets fine_precision k_equals_n".split()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "failing"),
+    [
+        ("ranked[0][0]", "int(ranked[0][0])", {"text_labels"}),
+        (
+            "ranked[0][0]",
+            "bincount(array(labels)[order[:k]], minlength=len(set(labels))).argmax()",
+            {"text_labels", "integer_labels"},
+        ),
+        ("distances.argsort()", "distances.argpartition(k)", {"k_equals_n"}),
+        ("distances.argsort()", "distances.round(9).argsort()", {"fine_precision"}),
+        (
+            "(diffMat**2).sum(axis=1)**0.5",
+            "(dataSet**2).sum(1) - 2 * dataSet @ inX + inX @ inX",
+            {"large_offsets"},
+        ),
+    ],
+)
+@untraced
+def test_each_assumption_fails_only_its_own_groups(old, new, failing):
+    classify0 = defined(BOOK.replace(old, new))
+    reports = {g: audit_classifier(classify0, arrays=True, group=g, **TINY) for g in GROUPS}
+    assert {group for group in GROUPS if not reports[group]} == failing
+    assert not audit_classifier(classify0, arrays=True, **TINY)
+
+
+def test_a_failure_holds_the_exception():
+    (failure,) = audit_classifier(lambda *_: 1 / 0, group="ordinary").failures
+    assert failure.kind == "raised" and isinstance(failure.error, ZeroDivisionError)
+    assert failure.error.__traceback__ and failure.expected == failure.labels
+    with pytest.raises(ValueError, match="group is 'hard'"):
+        audit_classifier(pyknn.classify0, group="hard")
+
+
+@untraced
+def test_scikit_learns_tree_classifier_takes_every_label():
+    def classify0(inX, dataSet, labels, k):
+        return KNeighborsClassifier(k, algorithm="kd_tree").fit(dataSet, labels).predict([inX])[0]
+
+    for group in ("text_labels", "integer_labels"):
+        assert audit_classifier(classify0, group=group, **TINY)
+
+
 def test_a_missing_return_is_named():
     for report in audit(lambda *_: None), audit_classifier(lambda *_: None):
         assert report.failures[0].reason == "it returns None; is `return` missing?"
@@ -363,7 +423,7 @@ def test_a_missing_return_is_named():
 
 def test_each_step_is_in_the_trace():
     trace = str(pyknn.explain([0, 0], *pyknn.createDataSet(), 3))
-    assert [mistake.step for mistake in MISTAKES if mistake.step not in trace] == []
+    assert [cause.step for cause in WORDING.values() if cause.step not in trace] == []
 
 
 def with_ties_by(row_order, choose):

@@ -21,7 +21,7 @@ from typing import Any
 from ..oracle import Failure, Oracle, audit_classifier
 from ..oracle.battery import BOTH, NO_RETURN, Case
 from ..oracle.exact import Rules
-from ..oracle.mistakes import MISTAKES
+from ..oracle.mistakes import CAUSES
 from ..oracle.report import counterexample
 from ..oracle.trial import attempt
 from ..text import printable
@@ -226,8 +226,7 @@ def explained(failure: Failure, kind: str, lang: str, notes: list[str]) -> Resul
         )
         right = words("or", lang).join(sorted(map(repr, labels)))
         details[1] = words("returned", lang, f"{failure.answers[-1]!r:.80}", f"{right:.200}")
-    chinese = {mistake.english: mistake.chinese for mistake in MISTAKES}
-    cause = chinese.get(failure.cause, "") if lang == "zh" else failure.cause
+    cause = CAUSES[failure.cause_key].chinese if lang == "zh" and failure.cause else failure.cause
     details += [cause and words("step", lang, failure.step), *notes]
     found = result("fail", lang, cause or words(kind, lang), list(filter(None, details)))
     return {**found, "cause": cause or None, "step": failure.step or None}

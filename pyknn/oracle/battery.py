@@ -7,11 +7,11 @@ squares (fourth powers, for cosine) neither overflow nor underflow.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, product
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .exact import METRICS, PRECISIONS, Rules, as_integers, to_float32
 from .judge import Oracle, Verdict, is_index
@@ -25,9 +25,22 @@ BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 PLAIN = ["basics", "samples"]
 HARD = "signs matches duplicates ties every_k offsets scales near_ties shapes trees columns rows"
 STAGES = (PLAIN, [*HARD.split(), "batches"], ["large"], ["embeddings"], ["extremes"])
-CLASSIFIER_STAGES = (PLAIN, ["close_votes", *HARD.split()])
+CLASSIFIER_STAGES = (PLAIN, ["small_ties", "close_votes", *HARD.split()])
+SAMPLES = ("samples", "small_ties", "timestamps")
+Group = Literal[
+    "ordinary", "text_labels", "integer_labels", "large_offsets", "fine_precision", "k_equals_n"
+]
+GROUP_OF_FAMILY = {
+    "offsets": "large_offsets",
+    "scales": "fine_precision",
+    "near_ties": "fine_precision",
+}
 # Each kind can be sorted, since a tie rule may do that. Some are false, or alike once cut or cast.
-CLASSES = ("ABCDE", (1, 2, 3, 0, 10), ("no", "not", "No", "", "10"), (-1, 1, 300, 44, 0.5))
+LABEL_NAMES: list[tuple[str, Sequence[Any]]] = [
+    ("text_labels", "ABCDE"),
+    ("text_labels", ("no", "not", "No", "", "10")),
+    ("integer_labels", (-1, 1, 300, 44, 10)),
+]
 BOTH = ("data", "queries")
 NO_RETURN = "it returns None; is `return` missing?"
 
@@ -64,7 +77,9 @@ def check_label(label: Any, admissible: set[Any]) -> Verdict:
     except TypeError:  # A list or an array is no label.
         pass
     right = " or ".join(sorted(map(repr, admissible)))
-    return Verdict(NO_RETURN if label is None else f"the label must be {right:.200}", "label")
+    if label is None:
+        return Verdict(NO_RETURN, "none")
+    return Verdict(f"the label must be {right:.200}", "label")
 
 
 class Battery:
@@ -89,20 +104,27 @@ class Battery:
             )
             yield Case(rows[:count], rows[count:], min(k, count), self.rules)
 
-    def labelled(self, name: str) -> Iterator[Case]:
-        """A family for a classifier, which takes one query at a time and so gets fewer of them."""
+    def labelled(self, name: str) -> Iterator[tuple[str, Case]]:
+        """Yield (group, case) for a classifier. It takes one query at a time, so it gets fewer."""
         for number, case in enumerate(self.family(name)):
-            count, classes = len(case.data), CLASSES[number % len(CLASSES)]
+            count = len(case.data)
             most = max(2, 8000 // (count * (len(case.data[0]) + 4)))
             case = case._replace(queries=case.queries[-most - 1 :])
             if name == "close_votes":
-                yield case._replace(labels=self.won_by_one(case, self.shuffled(list(classes))))
-                continue
-            if case.k > 1:
-                kinds = classes[: self.random.choice((2, 2, 3, 5))]
-                yield case._replace(labels=self.random.choices(kinds, k=count))
-            # With one voter and a label for each row, any fault of the search shows.
-            yield case._replace(k=1, labels=self.shuffled(list(range(count))))
+                votes = [(case.k, self.won_by_one(case, self.shuffled(list(range(5)))))]
+            else:
+                classes = range(self.random.choice((2, 2, 3, 5)))
+                # With one voter and many labels, a fault of the search is not outvoted.
+                many = self.shuffled([i % 10 for i in range(count)])
+                votes = [(case.k, self.random.choices(classes, k=count)), (1, many)][case.k == 1 :]
+            for k, labels in votes:
+                used = sorted(set(labels))
+                labels = list(map(used.index, labels))
+                group = "k_equals_n" if k == count else GROUP_OF_FAMILY.get(name, "ordinary")
+                yield group, case._replace(k=k, labels=labels)
+                if group == "ordinary" and name in (*PLAIN, "close_votes") and len(used) <= 5:
+                    group, names = LABEL_NAMES[number % len(LABEL_NAMES)]
+                    yield group, case._replace(k=k, labels=[names[i] for i in labels])
 
     def won_by_one(self, case: Case, classes: list[Any]) -> list[Any]:
         """Labels by which the k-th row decides the vote, and all beyond it back the loser."""
@@ -158,6 +180,15 @@ class Battery:
             rows = [[x / 64 for x in row] for row in self.grid(count + 3, width, -200, 200)]
             corner = [self.random.choice((-4, 4))] * width
             yield rows[:count], [*rows[count - 1 :], corner], k
+
+    def small_ties(self) -> Problems:
+        for count, k in [(4, 3)] * 12 + [(7, 3), (7, 5)] * 4:
+            yield self.grid(count, 1, 1, 5), [[2], [3], [4]], k
+
+    def timestamps(self) -> Problems:
+        for _ in range(20):
+            rows = [[x + self.large_offsets[0]] for (x,) in self.grid(10, 1, 0, 150)]
+            yield rows[:4], rows[4:], 1
 
     def close_votes(self) -> Problems:
         for k in [*range(3, 14), *range(3, 32, 2), 51, 101, 257, 601] * 2:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, get_args
 
 from ..text import printable
-from .battery import BOTH, CLASSIFIER_STAGES, STAGES, Battery, Case, Matrix
+from .battery import BOTH, CLASSIFIER_STAGES, SAMPLES, STAGES, Battery, Case, Group, Matrix
 from .exact import Rules
-from .mistakes import find_mistake
+from .judge import Oracle
+from .mistakes import CAUSES, find_cause
 from .trial import FEW, Outcome, Shrinker, Trial, attempt
 
 MAX_LITERAL = 3000  # characters
@@ -26,17 +27,29 @@ class Failure:
     k: int
     answers: list[Any]
     reason: str
-    cause: str = ""  # Empty unless the cause has been shown.
-    step: str = ""  # The book's variable that the cause gets wrong.
+    kind: str
+    query: list[Any]
+    answer: Any
+    expected: list[Any]
+    error: BaseException | None
+    cause_key: str  # Empty unless the cause has been shown.
     labels: list[Any] | None = None  # None for a search.
     arrays: tuple[str, ...] = ()  # Which of "data" and "queries" were passed as NumPy arrays.
+
+    @property
+    def cause(self) -> str:
+        return CAUSES[self.cause_key].english if self.cause_key else ""
+
+    @property
+    def step(self) -> str:
+        return CAUSES[self.cause_key].step if self.cause_key else ""
 
     def __str__(self) -> str:
         see = f" See {self.step} in pyknn.explain." if self.labels else ""
         lines = [
             self.arrays and "from numpy import array",
             f"data = {self._source('data', self.data)}",
-            self.labels and f"labels = {brief(self.labels)}",
+            self.labels and f"labels = {as_source(self.labels)}",
             f"queries = {self._source('queries', self.queries)}",
             f"k = {self.k}",
             self.answers and f"# It returned {literal(self.answers):.200}",
@@ -50,13 +63,13 @@ class Failure:
         data, queries = self._source("data", self.data), self._source("queries", self.queries)
         if self.labels is None:
             return f"search({data}, {queries}, {self.k})"
-        rest = f"{data}, {brief(self.labels)}, {self.k}"
+        rest = f"{data}, {as_source(self.labels)}, {self.k}"
         if len(self.queries) > 1:
             return f"[classify0(inX, {rest}) for inX in {queries}]"
         return f"classify0({self._source('queries', self.queries[0])}, {rest})"
 
     def _source(self, name: str, items: list[Any]) -> str:
-        return f"array({brief(items)})" if name in self.arrays else brief(items)
+        return f"array({as_source(items)})" if name in self.arrays else as_source(items)
 
 
 @dataclass(frozen=True)
@@ -110,10 +123,17 @@ def audit(
     def family(name: str) -> Iterable[Case]:
         return (case._replace(ordered=ordered) for case in battery.family(name))
 
-    return run(partial(attempt, search), family, STAGES)
+    return run(partial(attempt, search), family, STAGES, family)
 
 
-def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> Report:
+def audit_classifier(
+    classify0: Callable[..., Any],
+    *,
+    arrays: bool = False,
+    group: Group | None = None,
+    max_rows: int | None = None,
+    max_columns: int | None = None,
+) -> Report:
     """Test classify0(inX, dataSet, labels, k). With arrays=True, the first two are NumPy arrays.
 
     >>> audit_classifier(lambda inX, dataSet, labels, k: labels[0]).failures[0].k
@@ -122,14 +142,28 @@ def audit_classifier(classify0: Callable[..., Any], *, arrays: bool = False) -> 
     if not callable(classify0):
         raise TypeError("classify0 must be a function: classify0(inX, dataSet, labels, k) -> label")
 
-    def family(name: str) -> Iterable[Case]:
-        cases = Battery(Rules()).labelled(name)
+    if group not in (None, *get_args(Group)):
+        raise ValueError(f"group is {group!r:.40}; use one of {', '.join(get_args(Group))}")
+    battery = Battery(Rules(), max_rows, max_columns)
+
+    def family(name: str, wanted: str | None = group) -> Iterable[Case]:
+        cases = (case for its, case in battery.labelled(name) if wanted in (None, its))
         return (case._replace(arrays=BOTH if arrays else ()) for case in cases)
 
-    return run(partial(attempt, classify0), family, CLASSIFIER_STAGES)
+    return run(
+        partial(attempt, classify0),
+        family,
+        CLASSIFIER_STAGES,
+        lambda name: family(name, "ordinary"),
+    )
 
 
-def run(trial: Trial, family: Callable[[str], Iterable[Case]], stages: Iterable[Any]) -> Report:
+def run(
+    trial: Trial,
+    family: Callable[[str], Iterable[Case]],
+    stages: Iterable[Any],
+    samples: Callable[[str], Iterable[Case]],
+) -> Report:
     """Run the stages until one fails, and keep one counterexample for each kind of fault."""
     sizes = []
     by_fault: dict[str, Outcome] = {}
@@ -144,24 +178,28 @@ def run(trial: Trial, family: Callable[[str], Iterable[Case]], stages: Iterable[
         if by_fault:
             break
     shrunk = [Shrinker(trial, first).run() for first in by_fault.values()]
-    failures = [counterexample(trial, last, family("samples")) for last in shrunk]
+    failures = [counterexample(trial, last, map(samples, SAMPLES)) for last in shrunk]
     return Report(len(sizes), failures, "" if failures else coverage(outcome, sizes))
 
 
-def counterexample(trial: Trial, outcome: Outcome, samples: Iterable[Case]) -> Failure:
+def counterexample(trial: Trial, outcome: Outcome, samples: Iterable[Iterable[Case]]) -> Failure:
     case, reason = outcome.case, outcome.verdict.reason
     if outcome.answers and len(case.queries) > 1:
         reason = f"query {outcome.query}, in a batch of {len(case.queries):,}: {reason}"
-    mistake = find_mistake(trial, outcome, samples)
-    cause, step = (mistake.english, mistake.step) if mistake else ("", "")
+    query = case.queries[outcome.query]
+    labels = Oracle(case.data, case.labels).admissible_labels(query, case.k) if case.labels else ()
     return Failure(
         case.data,
         case.queries,
         case.k,
         outcome.answers,
         reason,
-        cause,
-        step,
+        outcome.verdict.fault,
+        query,
+        outcome.answers[outcome.query] if outcome.answers else None,
+        sorted(labels),
+        outcome.error,
+        find_cause(trial, outcome, samples),
         case.labels,
         case.arrays,
     )
@@ -186,7 +224,7 @@ def coverage(last: Outcome, sizes: list[tuple[int, int, int, int]]) -> str:
     )
 
 
-def brief(items: list[Any]) -> str:
+def as_source(items: list[Any]) -> str:
     """Source for a list; or, if that is too long to read, an expression that stands for it."""
     text = literal(items)
     if len(text) <= MAX_LITERAL:

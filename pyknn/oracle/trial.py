@@ -28,10 +28,14 @@ class Outcome(NamedTuple):
     answers: list[Any]  # Empty if the function gave none.
     query: int = 0  # The one that the verdict is about.
     has_distances: bool = False
+    error: BaseException | None = None
 
     @property
     def kind(self) -> str:
         """The fault. A row left out and a row out of order both show two rows wrongly ranked."""
+        if self.error is not None:
+            *_, (frame, line) = walk_tb(self.error.__traceback__)
+            return f"{type(self.error).__name__} {frame.f_code.co_filename} {line}"
         return "order" if self.verdict.fault == "omitted" else self.verdict.fault
 
 
@@ -55,7 +59,8 @@ def attempt(function: Callable[..., Any], case: Case) -> Outcome:
     except (Exception, SystemExit) as error:
         *_, (frame, line) = walk_tb(error.__traceback__)
         location, kind = f"{basename(frame.f_code.co_filename)}, line {line}", type(error).__name__
-        return Outcome(case, Verdict(f"it raised {kind}: {error!s:.200} ({location})", kind), [])
+        verdict = Verdict(f"it raised {kind}: {error!s:.200} ({location})", "raised")
+        return Outcome(case, verdict, [], error=error)
     given = {"data": data, "queries": queries, "labels": labels}
     for name, value in given.items():
         if not is_same(as_list(value, name), getattr(case, name) or []):
