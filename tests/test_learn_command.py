@@ -1,4 +1,4 @@
-"""`pyknn explain`, and the script of the chapter."""
+"""`pyknn explain`, `pyknn explore`, and the script of the chapter."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from examples import chapter2
-from pyknn import cli, explain
+from pyknn import cli, explain, explore
 
 SCRIPT = Path(__file__).resolve().parent.parent / "examples" / "chapter2.py"
 TABLES = {
@@ -63,6 +63,40 @@ def test_refusals_write_nothing(run, line, message):
 )
 def test_the_advice_works(run, line):
     assert "Answer: 'a'" in run(line)[1]
+
+
+@pytest.mark.parametrize(
+    "line, rows, options",
+    [
+        ("plain.csv", [[0, 0, 0, 10], [1, 1, 0, 30], [1, 1, 1, 50]], {}),
+        ("plain.csv --axes 4,1", [[0, 0, 0, 10], [1, 1, 0, 30], [1, 1, 1, 50]], {"axes": (3, 0)}),
+        (
+            "gap.csv --axes z,x --drop-missing --lang zh",
+            [[1, 1], [3, 3], [4, 4]],
+            {"axes": (1, 0), "columns": ["x", "z"], "lang": "zh"},
+        ),
+    ],
+)
+def test_explore_writes_the_page_of_the_function(run, line, rows, options):
+    assert cli.run(["explore", *line.split(), "-o", "page.html"]) == 0
+    labels = "abb" if "plain" in line else "aab"
+    assert Path("page.html").read_text("utf-8") == explore(rows, labels, **options).html()
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("plain.csv", "-o"),
+        ("plain.csv -o plain.csv", "the training file"),
+        ("plain.csv --axes 1,1 -o f", "two different"),
+        ("plain.csv --axes 1,5 -o f", "--axes"),
+        ("text.csv -o f", "line 2, column 2"),
+        ("text.csv --ignore 2 -o f", "two or more columns"),
+    ],
+)
+def test_a_refused_explore_writes_nothing(run, capsys, line, message):
+    assert cli.run(["explore", *line.split()]) == 2 and message in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in Path().iterdir()} == TABLES
 
 
 def chapter(*arguments):

@@ -1,11 +1,11 @@
 """The pictures are read back as a reader would: positions come from the ticks."""
 
-import itertools
 import math
 import pickle
 import random
 import re
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import pyknn
 from pyknn import KNeighborsClassifier, createDataSet, explain, plot_regions
 from pyknn.learn import canvas, plot_errors
-from pyknn.learn.pictures import MAX_CLASSES, outlines
+from pyknn.learn.canvas import MAX_CLASSES
 
 GROUP, LABELS = createDataSet()
 
@@ -39,22 +39,19 @@ def numbers(text):
 
 
 class Plot:
-    """One panel of a picture; by default the last, which holds the ranks."""
+    """The panel of a picture."""
 
-    def __init__(self, picture, which=-1):
-        self.panels = [g for g in parse(picture).findall("g") if g.find("rect") is not None]
-        self.node = self.panels[which]
-        self.width, self.height = (
-            float(self.node.findall("rect")[-1].get(name)) for name in ("width", "height")
-        )
-        self.numbers = [
-            (t.text, float(t.get("x")), float(t.get("y")))
+    def __init__(self, picture):
+        [self.node] = parse(picture).findall("g[@data-part='panel']")
+        self.inside = self.node.find("svg")
+        self.width, self.height = (float(self.inside.get(name)) for name in ("width", "height"))
+        written = [
+            (float(t.text), float(t.get("x")), float(t.get("y")))
             for t in self.node.findall("text")
-            if re.fullmatch(r"[-+e\d.,]+", t.text)
+            if re.fullmatch(r"[-+e\d.]+", t.text) and t.text != "e"
         ]
-        xs = [(float(n), x) for n, x, y in self.numbers if y > self.height + 10]
-        ys = [(float(n), y - 4) for n, x, y in self.numbers if x < 0]
-        self.ticks = xs, ys
+        xs = [(n, x) for n, x, y in written if y > self.height + 10]
+        self.ticks = xs, [(n, y - 4) for n, x, y in written if x < 0]
 
     def scale(self, axis):
         (low, start), *_, (high, end) = self.ticks[axis]
@@ -65,32 +62,42 @@ class Plot:
         return [at + (point[j] - value) * self.scale(j) for j, (value, at) in enumerate(firsts)]
 
     def marks(self):
-        return [(p.get("fill"), numbers(p.get("d"))[:2]) for p in self.node.findall("g/path")]
+        paths = self.inside.findall("g[@data-part='rows']/path")
+        return [(p.get("fill"), numbers(p.get("d"))[:2]) for p in paths]
 
     def circles(self):
-        return [[float(c.get(n)) for n in ("cx", "cy", "r")] for c in self.node.findall("circle")]
-
-    def ranks(self):
-        """Where each rank is written: these are the numbers inside the frame."""
-        within = [(n, x, y) for n, x, y in self.numbers if x > 0 and 0 < y < self.height]
-        return {int(rank): (x, y) for n, x, y in within for rank in n.split(",")}
+        return [[float(c.get(n)) for n in ("cx", "cy", "r")] for c in self.inside.findall("circle")]
 
     def areas(self):
-        return {path.get("fill"): loops_of(path.get("d")) for path in self.node.findall("path")}
+        """The colour of each cell of the regions. A cell is two pixels wide."""
+        cells = {}
+        for path in self.inside.findall("g[@transform='scale(2)']/path"):
+            for cell in cells_of(path):
+                assert cell not in cells
+                cells[cell] = path.get("fill")
+        assert 4 * len(cells) == self.width * self.height
+        return cells
 
 
-def loops_of(path):
-    return [[*zip(n[::2], n[1::2])] for n in map(numbers, path.split("z")[:-1])]
+def cells_of(path):
+    runs = [map(int, run) for run in re.findall(r"M(\d+) (\d+)H(\d+)", path.get("d"))]
+    return [(x, y) for left, y, right in runs for x in range(left, right)]
 
 
-def sides(loops):
-    return [pair for loop in loops for pair in zip(loop, loop[1:] + loop[:1])]
+def colours(picture):
+    return set(Plot(picture).areas().values())
 
 
-def inside(point, loops):
-    x, y = point
-    level = [(a, b, c, d) for (a, b), (c, d) in sides(loops) if (b > y) != (d > y)]
-    return sum(x < a + (y - b) * (c - a) / (d - b) for a, b, c, d in level) % 2 == 1
+def chart(picture):
+    """Each line of the chart from the top: its texts, its length, and the colour of its vote."""
+    lines = []
+    for group in parse(picture).findall("g[@data-row]"):
+        x1, x2, y = (float(group.find("line").get(name)) for name in ("x1", "x2", "y1"))
+        vote = group.find("rect")
+        said = [node.text for node in group.iter("text")]
+        lines.append((y, said, x2 - x1, None if vote is None else vote.get("stroke")))
+    assert all(below[0] - above[0] >= 30 for above, below in zip(lines, lines[1:]))
+    return [line[1:] for line in lines]
 
 
 def scattered(count, classes, width=2):
@@ -105,30 +112,57 @@ def scattered(count, classes, width=2):
 def test_the_worked_example():
     picture = explain([0, 0], GROUP, LABELS, 3).svg()
     plot = Plot(picture)
-    assert len(plot.panels) == 1 and plot.scale(0) == pytest.approx(-plot.scale(1), abs=0.1)
+    assert plot.scale(0) == pytest.approx(-plot.scale(1), abs=0.2)
     for (colour, pixel), row in zip(plot.marks(), [0, 1, 3, 2]):
         assert colour == canvas.COLOURS["AB".index(LABELS[row])]
         assert pixel == pytest.approx(plot.pixel(GROUP[row]), abs=0.2)
-    assert sorted(plot.ranks()) == [1, 2, 3]
-    assert all(math.dist(a, b) > 12 for a in plot.ranks().values() for _, b in plot.marks())
     circle = [*plot.pixel([0, 0]), math.sqrt(2) * plot.scale(0)]
     assert plot.circles() == [pytest.approx(circle, abs=0.2)]
+    blue, orange = canvas.COLOURS[:2]
+    assert [(said, vote) for said, _, vote in chart(picture)] == [
+        (["row 2: B", "0", "+1"], orange),
+        (["row 3: B", "0.1", "+1"], orange),
+        (["row 1: A", "1.414", "+1"], blue),
+        (["row 0: A", "1.487"], None),
+    ]
     assert {"A: 1 vote", "B: 2 votes", "query", "feature 0", "feature 1"} <= set(texts(picture))
 
 
-def test_a_crowd_gets_a_close_up_in_which_the_circle_holds_just_the_neighbours():
-    rows, labels = scattered(1000, 3)
-    steps = explain([0.5, 0.5], rows, labels, 7)
-    overview, close_up = Plot(steps.svg(), 0), Plot(steps.svg(), 1)
-    assert len(overview.marks()) == 1000
-    [(*centre, radius)] = close_up.circles()
-    assert sum(math.dist(centre, at) < radius + 0.2 for _, at in close_up.marks()) == 7
-    for rank, i in enumerate(steps.neighbours, 1):
-        assert math.dist(close_up.ranks()[rank], close_up.pixel(rows[i])) < 32
+def check_chart(steps, classes):
+    """Every voter has its own line and its own vote, and the lengths are the true distances."""
+    lines = chart(steps.svg())
+    assert len(lines) >= min(steps.k + 1, steps.dataSetSize)
+    rows = steps.sortedDistIndicies[: len(lines)]
+    unit = lines[-1][1] / (steps.distances[rows[-1]] or 1)
+    for place, (i, (said, length, vote)) in enumerate(zip(rows, lines)):
+        assert said[0] == f"row {i}: {steps.labels[i]}"
+        assert length == pytest.approx(steps.distances[i] * unit, abs=0.2)
+        assert vote == (canvas.COLOURS[classes.index(steps.labels[i])] if place < steps.k else None)
 
 
-def test_neighbours_at_one_location_share_a_list_of_ranks():
-    assert {"1,2,3", "4"} <= set(texts(explain([0.5], [[0.6]] * 3 + [[0.7]], "AABB", 4).svg()))
+def test_on_iris_every_voter_and_its_vote_can_be_seen():
+    rows, labels = pyknn.file2matrix(Path(__file__).parent.parent / "examples" / "iris.csv")
+    steps = explain([6, 3, 4.9, 1.7], rows, labels, 5, scale="minmax")
+    check_chart(steps, sorted(set(labels)))
+    assert steps.classCount == {"virginica": 4, "versicolor": 1}
+    assert 'data-part="panel"' not in steps.svg()  # A map of two features would mislead.
+
+
+@settings(max_examples=60)
+@given(st.integers(1, 6), st.integers(1, 15), st.data())
+def test_the_chart_agrees_with_the_count_however_many_rows_coincide(width, k, data):
+    row = st.lists(st.sampled_from([0, 0, 1, 3]), min_size=width, max_size=width)
+    rows = data.draw(st.lists(row, min_size=max(k, 3), max_size=20))
+    check_chart(explain(data.draw(row), rows, [i % 3 for i in range(len(rows))], k), [0, 1, 2])
+
+
+def test_in_a_crowd_the_map_shows_the_nearest_rows_and_the_circle_holds_just_the_neighbours():
+    picture = explain([0.5, 0.5], *scattered(1000, 3), 7).svg()
+    plot = Plot(picture)
+    [(*centre, radius)] = plot.circles()
+    assert len(plot.marks()) == 50 and "The map shows the 50 nearest rows." in texts(picture)
+    away = [math.dist(centre, at) for _, at in plot.marks()]  # The nearest are drawn last.
+    assert max(away[-7:]) == pytest.approx(radius, abs=0.2) and min(away[:-7]) > radius - 0.2
 
 
 LARGEST = sys.float_info.max
@@ -137,7 +171,7 @@ EXTREMES = [0, 0, 1, 1, 0.1, 5e-324, 1e-150, 1e15, 1e15 + 1, 1e150, 1e299, -1e29
 
 @settings(max_examples=60)
 @given(st.integers(1, 3), st.lists(st.sampled_from(EXTREMES), min_size=1, max_size=3), st.data())
-def test_everything_stays_in_its_panel_and_every_rank_is_written(width, values, data):
+def test_everything_stays_in_its_panel_and_every_turn_has_a_vote(width, values, data):
     row = st.lists(st.sampled_from(values), min_size=width, max_size=width)
     rows = data.draw(st.lists(row, min_size=1, max_size=20))
     k = data.draw(st.integers(1, len(rows)))
@@ -145,12 +179,13 @@ def test_everything_stays_in_its_panel_and_every_rank_is_written(width, values, 
         steps = explain(rows[0], rows, [i % 3 for i in range(len(rows))], k)
     except ValueError:  # The distances overflow or underflow, but the nearest is zero.
         steps = explain(rows[0], rows, [i % 3 for i in range(len(rows))], 1)
-    picture = steps.svg()
+    picture = steps.svg((0, 2) if width == 3 else None)
     plot = Plot(picture)
-    assert sorted(plot.ranks()) == list(range(1, min(steps.k, 15) + 1))
-    assert not re.search(r"\b(nan|inf)\b", picture)
-    assert all(0 < n < plot.width for _, at in plot.marks() for n in at)
-    assert len(Plot(picture, 0).marks()) == len(rows)
+    assert sum(vote is not None for _, _, vote in chart(picture)) == str(steps).count("Turn i")
+    assert not re.search(r'"[^"<]*\b(nan|inf)\b', re.sub(">[^<]*", ">", picture))
+    assert all(0 < x < plot.width and 0 < y < plot.height for _, (x, y) in plot.marks())
+    assert all(0 <= length < plot.width + 100 for _, length, _ in chart(picture))
+    assert len(plot.marks()) == len(rows)
 
 
 def test_values_too_large_to_draw_are_refused_but_still_traced():
@@ -162,15 +197,14 @@ def test_values_too_large_to_draw_are_refused_but_still_traced():
             draw()
 
 
-def test_more_columns_are_named_and_lose_the_circle():
+def test_axes_add_a_map_without_a_circle_and_leave_the_chart_as_it_is():
     rows = [[9, 0, 0, 0], [-9, 0, 1, 0], [9, 5, 0, 3], [-9, 5, 1, 3]]
     steps = explain([0, 0, 0, 0], rows, "AABB", 1, columns=[*"abcd"])
-    assert [t for t in texts(steps.svg()) if t in "abcd"] == ["b", "d"]
-    assert [t for t in texts(steps.svg((2, 0))) if t in "abcd"] == ["c", "a"]
-    assert steps.svg((2, 0)) in steps.html((2, 0))
-    assert "Only 2 of the 4 features" in steps.svg() and not Plot(steps.svg()).circles()
-    one_class = explain([0, 0, 0, 0], rows, "AAAA", 1, columns=[*"abcd"])
-    assert [t for t in texts(one_class.svg()) if t in "abcd"] == ["a", "b"]
+    picture = steps.svg((2, 0))
+    assert [t for t in texts(picture) if t in "abcd"] == ["c", "a"]
+    assert picture == steps.svg(("c", "a")) and picture in steps.html((2, 0))
+    assert "only 2 of the 4 features" in picture and not Plot(picture).circles()
+    assert [said for said, _, _ in chart(picture)] == [said for said, _, _ in chart(steps.svg())]
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (0, 2), (-1, 0), (0,), (0, 1, 1), ()])
@@ -186,12 +220,11 @@ def test_axes_of_the_wrong_type(axes):
 
 
 def test_the_picture_says_what_it_leaves_out():
-    rows, labels = scattered(2500, 300)
-    picture = explain([500, 0.5], [[x * 1000, y] for x, y in rows], labels, 16).svg()
-    said = " ".join(texts(picture))
-    for words in "other classes", "nearest 15 are numbered", "a sample", "feature 1 barely shows":
-        assert words in said
-    assert len(Plot(picture, 0).marks()) == 2000
+    picture = explain([0.5, 0.5], *scattered(2500, 300), 1200).svg()
+    votes = sum(vote is not None for _, _, vote in chart(picture))
+    assert 7 <= votes <= 15 and len(Plot(picture).marks()) == 2000
+    said = {f"Only {votes} of the 1,200 votes are listed.", "The map shows the 2,000 nearest rows."}
+    assert said <= set(texts(picture))
 
 
 def test_long_ticks_are_spaced_out():
@@ -202,12 +235,12 @@ def test_long_ticks_are_spaced_out():
 
 def test_no_two_classes_look_the_same():
     rows = [[i, i] for i in range(MAX_CLASSES)]
-    marks = Plot(explain([0, 0], rows, range(MAX_CLASSES), 1).svg()).node.findall("g/path")
+    marks = Plot(explain([0, 0], rows, range(MAX_CLASSES), 1).svg()).inside.findall("g/path")
     assert len({(p.get("fill"), p.get("d").split("m")[1]) for p in marks}) == MAX_CLASSES
 
 
 def test_the_legend_lists_numbers_by_value_and_then_text():
-    shown = texts(explain([0], [[0], [1], [2], [3]], ["b", 10, "a", 9], 1).svg())
+    shown = texts(plot_regions(KNeighborsClassifier(1), GROUP, ["b", 10, "a", 9]).svg())
     assert shown[shown.index("9") :][:4] == ["9", "10", "a", "b"]
 
 
@@ -215,11 +248,11 @@ def test_the_legend_wraps_inside_an_opaque_card():
     rows, labels = scattered(60, 12)
     card = parse(explain([0, 0], rows, [f"{n}很长" * 9 for n in labels], 3, lang="zh").svg())
     assert card.find("rect").get("fill") == canvas.PAPER
-    entries = [g for g in card.findall("g") if g.find("rect") is None]
-    assert len(entries) > 15
+    entries = [g for g in card.findall("g") if g.get("transform") and not g.get("data-part")]
+    assert len(entries) > 12
     for entry in entries:
         x, y = numbers(entry.get("transform"))
-        assert x + 15 + 6 * pyknn.text.width_of(entry[-1].text) < int(card.get("width"))
+        assert x + 14 + 6 * pyknn.text.width_of(entry[-1].text) < int(card.get("width"))
         assert y + 10 < int(card.get("height"))
 
 
@@ -228,25 +261,14 @@ def test_the_legend_wraps_inside_an_opaque_card():
 WIDE = [[0, 0, 0, 0, 0, 4], [0, 0, 0, 0, 1, 0], [2, 0, 0, 0, 0, 0], [9] * 6]
 
 
-def test_wide_rows_get_bars_as_long_as_their_distances_and_no_scatter():
-    steps = explain([0] * 6, WIDE, "ABAB", 3)
-    plot = Plot(steps.svg())
-    bars = [r for r in plot.node.findall("rect") if r.get("fill") in canvas.COLOURS]
-    assert [float(r.get("width")) / plot.scale(0) for r in bars] == pytest.approx([1, 2, 4], 0.01)
-    assert [r.get("fill") for r in bars] == [canvas.COLOURS[i] for i in (1, 0, 0)]
-    assert {"row 1, label B", "row 0, label A", "A: 2 votes"} <= set(texts(steps.svg()))
-    assert not plot.marks() and len(Plot(steps.svg((0, 5)), 0).marks()) == 4
-
-
 def images_in(picture, down, across):
     """The shade of each pixel of each image."""
     images = []
     for image in parse(picture).findall("g/g[@shape-rendering]"):
         images.append([0] * (down * across))
         for path in image:
-            for left, y, right in re.findall(r"M(\d+) (\d+)H(\d+)", path.get("d")):
-                for x in range(int(left), int(right)):
-                    images[-1][int(y) * across + x] = float(path.get("opacity"))
+            for x, y in cells_of(path):
+                images[-1][y * across + x] = float(path.get("opacity"))
     return images
 
 
@@ -254,22 +276,18 @@ def images_in(picture, down, across):
 @pytest.mark.parametrize("shape", [(2, 3), (6, 1)])
 def test_images_show_the_query_and_then_its_neighbours_as_given(shape, scale):
     steps = explain([0, 0, 0, 0, 1, 1], WIDE, "ABAB", 3, shape=shape, scale=scale)
-    rows = [[0, 0, 0, 0, 1, 1], *(WIDE[i] for i in steps.neighbours)]
+    rows = [[0, 0, 0, 0, 1, 1], *(WIDE[i] for i in steps.sortedDistIndicies)]
     assert images_in(steps.svg(), *shape) == [
-        pytest.approx([x / 4 for x in row], abs=0.04) for row in rows
+        pytest.approx([x / 9 for x in row], abs=0.04) for row in rows
     ]
-    captions = [[t.text for t in g.findall("text")] for g in parse(steps.svg()).findall("g")]
-    assert captions[:2] == [
-        ["query"],
-        ["B", "row 1", f"distance {steps.distances[1]:.4g}", "rank 1"],
-    ]
+    captions = [g.findtext("text") for g in parse(steps.svg()).findall("g") if g.findall("g")]
+    assert captions == ["query", *(f"row {i}" for i in steps.sortedDistIndicies)]
+    check_chart(steps, ["A", "B"])
 
 
-@pytest.mark.parametrize("shape", [None, (2, 3)])
-def test_many_blank_neighbours_are_cut_to_fifteen(shape):
-    said = texts(explain([0] * 6, [[0] * 6] * 60, range(60), 60, shape=shape).svg())
-    assert sum(words.startswith("row ") for words in said) == 15
-    assert "Only the nearest 15 are numbered." in said
+def test_blank_images_of_many_classes_are_drawn():
+    picture = explain([0] * 6, [[0] * 6] * 60, range(60), 60, shape=(2, 3)).svg()
+    assert images_in(picture, 2, 3) == [[0] * 6] * 8 and len(chart(picture)) == 7
 
 
 @pytest.mark.parametrize(
@@ -290,18 +308,6 @@ def test_a_wrong_shape_is_refused(shape, width, error, message):
 # The regions
 
 
-@given(st.lists(st.integers(0, 2), min_size=20, max_size=20))
-def test_outlines_share_out_the_grid_with_no_gap_or_overlap(cells):
-    def ask(points):
-        return [cells[round(y) * 5 + round(x)] for x, y in points]
-
-    found = outlines(ask, 4, 3)
-    area = sum(a * d - b * c for loops in found.values() for (a, b), (c, d) in sides(loops)) / 2
-    assert area == pytest.approx(4 * 3)
-    for node in itertools.product((1, 2, 3), (1, 2)):
-        assert [answer for answer in found if inside(node, found[answer])] == ask([node])
-
-
 @pytest.mark.parametrize(
     "options", [{}, {"scale": "minmax"}, {"metric": "manhattan", "scale": "standard"}]
 )
@@ -310,11 +316,12 @@ def test_the_shading_is_what_the_model_predicts(options):
     rows = [[x * 4, y] for x, y in rows]
     model = KNeighborsClassifier(3, **options)
     plot = Plot(plot_regions(model, rows, labels).svg())
-    areas, probes = plot.areas(), [[x * 4, y] for x, y in scattered(200, 1)[0]]
-    probes = [p for p in probes if all(min(c) < x < max(c) for x, c in zip(p, zip(*rows)))]
-    guesses = model.fit(rows, labels).predict(probes)
-    right = [inside(plot.pixel(p), areas[canvas.COLOURS[g]]) for p, g in zip(probes, guesses)]
-    assert sum(right) >= 0.98 * len(probes) > 100  # A probe may lie within a pixel of a border.
+    areas, origin = plot.areas(), plot.pixel([0, 0])
+    cells = random.Random(0).sample(sorted(areas), 1000)
+    centres = [[(2 * cell[j] + 1 - origin[j]) / plot.scale(j) for j in (0, 1)] for cell in cells]
+    guesses = model.fit(rows, labels).predict(centres)
+    right = [areas[cell] == canvas.COLOURS[guess] for cell, guess in zip(cells, guesses)]
+    assert sum(right) >= 990  # The ticks are rounded, and a sliver of an area can be missed.
     for (colour, pixel), row, label in zip(plot.marks(), rows, labels):
         assert colour == canvas.COLOURS[label] and pixel == pytest.approx(plot.pixel(row), abs=0.3)
 
@@ -338,7 +345,7 @@ def test_a_fitted_model_is_drawn_as_it_is():
     before = pickle.dumps(model)
     picture = plot_regions(model, [[0, 0], [1, 1]], ["C", "C"]).svg()
     assert pickle.dumps(model) == before
-    assert set(Plot(picture).areas()) == set(canvas.COLOURS[:2])
+    assert colours(picture) == set(canvas.COLOURS[:2])
     assert {"A", "B", "C", "k = 1 · scaled (minmax) · 2 rows"} <= set(texts(picture))
 
 
@@ -358,6 +365,75 @@ def test_arrays_and_frames():
     assert plot_regions(model.fit(frame, LABELS), frame[["y", "x"]], LABELS).svg() == plain
 
 
+class Homework:
+    """As students write it: `fit` returns nothing, and there is no `classes_`."""
+
+    def fit(self, X, y):
+        self.X, self.y = X, y
+
+    def predict(self, X):
+        def nearest(query):
+            return min(range(len(self.X)), key=lambda i: math.dist(query, self.X[i]))
+
+        return [self.y[nearest(query)] for query in X]
+
+
+def areas_of(*arguments, **options):
+    return Plot(plot_regions(*arguments, **options).svg()).areas()
+
+
+def test_a_students_class_is_drawn_whether_it_is_fitted_or_not():
+    model, wide = Homework(), [[7, x, y] for x, y in GROUP]
+    expected = areas_of(KNeighborsClassifier(1), GROUP, LABELS)
+    assert areas_of(model, GROUP, LABELS) == expected and not vars(model)
+    model.fit(GROUP, LABELS)
+    assert areas_of(model, GROUP, "BBAA") == expected  # These are test rows, and teach it nothing.
+    model.fit(wide, LABELS)
+    assert areas_of(model, wide, LABELS, axes=(1, 2)) == expected and model.X is wide
+
+
+def test_a_students_class_that_needs_arrays_gets_them():
+    np = pytest.importorskip("numpy")
+
+    class WithNumPy(Homework):
+        def predict(self, X):
+            return self.y[((X[:, None] - self.X) ** 2).sum(axis=2).argmin(axis=1)]
+
+    picture = plot_regions(WithNumPy(), np.array(GROUP), np.array(LABELS)).svg()
+    assert len(colours(picture)) == 2
+
+
+def test_axes_pick_two_columns_and_a_wider_model_is_fitted_again():
+    wide = [[y, 5 * y, x] for x, y in GROUP]
+    expected = areas_of(KNeighborsClassifier(1), GROUP, LABELS)
+    model = KNeighborsClassifier(1).fit(wide, LABELS)
+    picture = plot_regions(model, wide, LABELS, axes=("x", "y"), columns=[*"yzx"]).svg()
+    assert Plot(picture).areas() == expected and model.n_features_in_ == 3
+    assert {"x", "y", "The model uses only these 2 of the 3 features."} <= set(texts(picture))
+    with_text = [[y, "text", x] for x, y in GROUP]
+    fitted = KNeighborsClassifier(1).fit(GROUP, LABELS)
+    assert areas_of(fitted, with_text, "BBAA", axes=(2, 0)) == expected
+    with pytest.raises(ValueError, match="row 0, column 1: 'text' is text"):
+        plot_regions(fitted, with_text, LABELS, axes=(2, 1))
+
+
+def test_named_columns_are_never_drawn_under_each_others_names():
+    rows = [{"z": 0, "y": y, "x": x} for x, y in [(0, 3), (1, 0), (4, 1)]]
+    model = KNeighborsClassifier(1).fit([{"x": r["x"], "y": r["y"]} for r in rows], "ABC")
+    for axes, (a, b) in (None, "xy"), (("y", "x"), "yx"):
+        expected = areas_of(KNeighborsClassifier(1), [[r[a], r[b]] for r in rows], "ABC")
+        assert areas_of(model, rows, "ABC", axes=axes) == expected
+
+
+def test_a_model_that_predicts_measurements_is_refused():
+    class Mean(Homework):
+        def predict(self, X):
+            return [sum(self.y) / len(self.y)] * len(X)
+
+    with pytest.raises(ValueError, match="predicted 1.5, which is not a label in y"):
+        plot_regions(Mean(), GROUP, range(4))
+
+
 def test_a_metric_that_needs_arrays_gets_them():
     np = pytest.importorskip("numpy")
 
@@ -373,7 +449,7 @@ def test_a_scikit_learn_classifier():
     pd, neighbors = pytest.importorskip("pandas"), pytest.importorskip("sklearn.neighbors")
     model, frame = neighbors.KNeighborsClassifier(1), pd.DataFrame(GROUP, columns=["x", "y"])
     picture = plot_regions(model, frame, LABELS).svg()
-    assert len(Plot(picture).areas()) == 2 and not hasattr(model, "classes_")
+    assert len(colours(picture)) == 2 and not hasattr(model, "classes_")
     assert "KNeighborsClassifier · 4 rows" in texts(picture)
 
 
@@ -387,7 +463,7 @@ def test_a_scikit_learn_classifier():
 )
 def test_awkward_data_still_draws(rows, options):
     picture = plot_regions(KNeighborsClassifier(1, **options), rows, range(len(rows))).svg()
-    assert len(Plot(picture).areas()) == len(Plot(picture).marks()) == len(rows)
+    assert len(colours(picture)) == len(Plot(picture).marks()) == len(rows)
 
 
 def test_regions_keep_users_text_as_text():
@@ -408,12 +484,12 @@ def test_regions_of_many_rows_show_a_sample():
         (pyknn.KNeighborsRegressor(1), GROUP, range(4), TypeError, "give a classifier"),
         (KNeighborsClassifier, GROUP, LABELS, TypeError, "model is a class"),
         (KNeighborsClassifier(1).fit([[1]], "A"), GROUP, LABELS, ValueError, "fitted on 1 col"),
-        (KNeighborsClassifier(1), [[1, 2, 3]], "A", ValueError, "X has 3 columns"),
+        (KNeighborsClassifier(1), [[1, 2, 3]], "A", ValueError, "X has 3 columns.*axes="),
         (KNeighborsClassifier(1), [[1, math.nan]], "A", ValueError, "row 0, column 1"),
         (KNeighborsClassifier(1), [], [], ValueError, "no rows"),
         (KNeighborsClassifier(1), GROUP, "AB", ValueError, "2 labels for 4 rows"),
         (KNeighborsClassifier(5), GROUP, LABELS, ValueError, "only 4 rows"),
-        (KNeighborsClassifier(1), [[0, 0]] * 51, range(51), ValueError, "51 classes"),
+        (KNeighborsClassifier(1), [[0, 0]] * 51, range(51), ValueError, "than 50 classes"),
         (KNeighborsClassifier(1), [[0, 0]] * 250_001, None, ValueError, "too much to show"),
     ],
 )

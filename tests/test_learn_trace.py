@@ -19,7 +19,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyknn import KNeighborsClassifier, classify0, createDataSet, explain, textbook
-from pyknn.learn import api, trace, wording
+from pyknn.learn import checks, trace
+from pyknn.learn.messages import MESSAGES
 from pyknn.learn.wording import distinct_names, wrap
 from pyknn.text import width_of
 
@@ -102,7 +103,7 @@ def test_the_books_lines_run_in_numpy_and_give_the_values_kept(scale):
     names["autoNorm"] = lambda rows: map(np.array, textbook.autoNorm(rows))
     *body, last = trace.BOOK
     exec("\n".join([*body, "    seen.update(locals())", last]), names)
-    *before, call = trace.LINES[scale] if scale else ["classify0(inX, dataSet, labels, k)"]
+    *before, call = trace.BOOK_LINES[scale] if scale else ["classify0(inX, dataSet, labels, k)"]
     exec("\n".join(before), names)
     assert eval(call, names) == steps.label
     for name in "diffMat sqDiffMat sqDistances distances sortedDistIndicies dataSetSize".split():
@@ -137,10 +138,31 @@ def test_the_worked_example_shows_every_line_and_every_value(lang):
             assert values in view
 
 
+@pytest.mark.parametrize("k", [9, 15])
+def test_a_short_loop_shows_every_turn(k):
+    text = flat(explain([0], [[x] for x in range(20)], "AAABBBBAB" + "B" * 11, k))
+    assert re.findall(r"Turn i = (\d+)", text) == list(map(str, range(k)))
+    assert text.count("takes the lead") == 3 and "not shown" not in text
+
+
+@given(st.lists(st.sampled_from("ABC"), min_size=16, max_size=40))
+def test_a_long_loop_shows_the_votes_that_last_changed_the_answer(votes):
+    rows = [[x] for x in range(len(votes))]
+    answers = [classify0([0], rows, votes, k) for k in range(1, len(votes) + 1)]
+    changes = [i for i in range(1, len(votes)) if answers[i] != answers[i - 1]]
+    steps = explain([0], rows, votes, len(votes))
+    turns = re.findall(r"Turn i = (\d+):(.*?)\n\n", str(steps), re.S)
+    noted = {int(i) for i, text in turns if "takes the lead" in text}
+    assert set(changes[-8:]) <= noted <= set(changes) and len(turns) <= 15
+
+
 def test_a_long_loop_shows_both_ends_and_counts_the_rest():
     text = flat(explain([0], [[x] for x in range(30)], "AAB" * 10, 20))
     assert re.findall(r"Turn i = (\d+)", text) == ["0", "1", "2", "3", "4", "18", "19"]
-    assert "Turns 5 to 17 are counted" in text and "classCount['A'] = 13 + 1 = 14" in text
+    assert (
+        "turns between i = 4 and i = 18 are counted" in text
+        and "classCount['A'] = 13 + 1 = 14" in text
+    )
 
 
 @given(problems(), st.sampled_from(["minmax", "standard"]))
@@ -184,7 +206,7 @@ def test_each_view_is_saved_by_its_suffix(tmp_path):
     for name, text in views.items():
         steps.save(tmp_path / name, (1, 0))
         assert (tmp_path / name).read_bytes() == text.encode()
-    with pytest.raises(ValueError, match="a.png: end the name with .svg"):
+    with pytest.raises(ValueError, match="a.png.*end the name with .svg"):
         steps.save(tmp_path / "a.png")
     assert len([*tmp_path.iterdir()]) == 3
 
@@ -324,21 +346,21 @@ def test_distances_that_print_alike_are_shown_in_full():
 
 
 def test_distances_that_are_left_out_do_not_lengthen_the_rest():
-    rows = [[x] for x in (1, 2, 3, 4, 5, 6, 6 + 1e-12, 7, 8, 9)]
-    assert "last digits" not in flat(explain([0], rows, "A" * 10, 9))
+    rows = [[x] for x in (1, 2, 3, 4, 5, 6, 6 + 1e-12, *range(7, 20))]
+    assert "last digits" not in flat(explain([0], rows, "A" * 20, 19))
 
 
 # Size
 
 
-@pytest.mark.parametrize("lang, k", [("en", 3), ("zh", 7), ("en", 1000), ("zh", 2000)])
+@pytest.mark.parametrize("lang, k", [("en", 3), ("zh", 7), ("en", 15), ("en", 1000), ("zh", 2000)])
 def test_a_large_table_is_cut_to_what_matters(lang, k):
     rng = random.Random(0)
     rows = [[rng.random() * (1e4 if j == 33 else 1) for j in range(40)] for _ in range(2000)]
     labels = [f"类别 {i % 500} " * 9 for i in range(2000)]
     steps = explain([0.5] * 40, rows, labels, k, lang=lang, columns=[f"c{j}" for j in range(40)])
     text = str(steps)
-    assert len(text.splitlines()) < 220
+    assert len(text.splitlines()) < 130 + 11 * min(k, 15)
     assert max(map(width_of, text.splitlines())) <= 100
     assert re.search(r"diffMat .* c33 .*\.\.\.", text)
     for rank in (1, k, min(k + 1, 2000)):
@@ -375,7 +397,7 @@ def test_chinese_wraps_without_spaces_but_keeps_its_punctuation():
 
 
 def test_no_chinese_line_starts_with_closing_or_ends_with_opening_punctuation():
-    texts = [text for _, chinese in wording.WORDS.values() for text in chinese.splitlines()]
+    texts = [text for _, chinese in MESSAGES.values() for text in chinese.splitlines()]
     for text, width in itertools.product(texts, range(8, 24)):
         lines = wrap(text, width)
         assert "".join(lines).replace(" ", "") == text.replace(" ", "")
@@ -386,7 +408,6 @@ def test_no_chinese_line_starts_with_closing_or_ends_with_opening_punctuation():
 def test_chinese_puts_a_features_name_in_quotes_without_spaces():
     steps = explain([9e9, 0], [[0, 0], [900, 1]], "AB", 1, lang="zh", columns=["里程", "时间"])
     assert "：“里程”的值" in str(steps) and "：“里程”占样本间距离平方的 >99.9%" in str(steps)
-    assert "看不出“时间”的变化" in "".join(Page(steps.svg()).texts).replace("\n", "")
 
 
 @pytest.mark.parametrize(
@@ -399,7 +420,7 @@ def test_too_much_data_is_refused_before_anything_else_is_read(rows):
 
 def test_endless_rows_and_vast_arrays_are_refused(monkeypatch):
     np = pytest.importorskip("numpy")
-    monkeypatch.setattr(api, "MAX_ROWS", 10)
+    monkeypatch.setattr(checks, "MAX_ROWS", 10)
     assert explain([0], [[0]] * 10, "A" * 10, 1).label == "A"
     for rows in itertools.repeat([0]), np.broadcast_to(0.0, (10**6, 10**6)):
         with pytest.raises(ValueError, match="too much to show"):
@@ -415,10 +436,10 @@ def test_data_as_large_as_the_books_digits_is_explained():
 
 
 def test_both_languages_fill_in_the_same_blanks():
-    for key, texts in wording.WORDS.items():
+    for key, texts in MESSAGES.items():
         en, zh = ({name for _, name, _, _ in string.Formatter().parse(t) if name} for t in texts)
         assert en == zh, key
-        assert key == "lang" or not texts[1].isascii(), key
+        assert key == "html_lang" or not texts[1].isascii(), key
 
 
 @pytest.mark.parametrize(
@@ -453,7 +474,9 @@ def test_the_page_offers_no_k_that_has_no_answer():
 
 def test_the_chinese_holds_no_english_but_code():
     steps = explain([0], [[1], [-1], [1]], "甲乙丙", 2, lang="zh", scale="minmax")
-    code = " ".join([*trace.BOOK, *trace.PLAIN.values(), *trace.LINES["minmax"]])
+    code = " ".join(
+        [*trace.BOOK, *sum(trace.PLAIN_LINES.values(), []), *trace.BOOK_LINES["minmax"]]
+    )
     names = {"NumPy", "Python", "pyknn", "textbook", "iteritems", "kind", "stable"}
     names.update(re.findall("[A-Za-z]+", code))
     text = " ".join([str(steps), *Page(steps.svg()).texts])
@@ -480,6 +503,16 @@ def test_the_page_needs_no_other_file():
 )
 def test_names_are_told_apart(values, expected):
     assert distinct_names(values) == expected
+
+
+@pytest.mark.parametrize("start", ["Clients who have a ", "x" * 150, "客户" * 20])
+def test_the_answer_has_the_whole_label_and_short_names_keep_the_difference(start):
+    labels = [f"{start}{level} chance of ordering again" for level in ("small", "large")]
+    steps = explain([0], [[1], [2], [3]], [labels[0], labels[1], labels[1]], 3)
+    for view in str(steps), "".join(Page(steps.svg()).texts), "".join(Page(steps.html()).texts):
+        assert "".join(f"Answer: {labels[1]!r}, with 2".split()) in "".join(view.split())
+        assert "...small" in view and "...large" in view
+    assert max(map(width_of, str(steps).splitlines())) <= 100
 
 
 def test_1_and_the_text_1_are_two_labels_in_every_view():

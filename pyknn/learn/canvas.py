@@ -1,59 +1,71 @@
-"""What the pictures are made of: SVG elements, panels with axes, and a card to hold them.
+"""The parts that all pictures are made of: SVG elements, a panel with axes, and a card.
 
-Pictures use no ids and no style sheet, so several can share a notebook without mixing.
+The pictures use no ids and no style sheet, so several pictures can share one notebook.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import Any
+from itertools import groupby
+from numbers import Real
+from operator import itemgetter
+from typing import Any, NamedTuple
 
+from ..errors import InputError
 from ..files import replace_file
 from ..text import width_of
 from .wording import wrap
 
 Point = tuple[float, float]
-Span = tuple[float, float]  # Where an axis starts, and its length.
 
-MARGIN = 18
+MARGIN = 12
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 INK, MUTED, RULE, GRID, PAPER = "#1f2328", "#59636e", "#c8ced6", "#edf0f3", "#ffffff"
-# From Okabe and Ito's and Paul Tol's palettes for colour-blind readers, and a grey.
+# These come from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #332288 #999933 #882255 #666666".split()
-SHAPES = [  # Paths around the current point.
+SHAPES = [  # Each shape is an SVG path around the current point.
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",  # circle
     "m0-6 5 9h-10z",  # triangle
     "m-3.5-3.5h7v7h-7z",  # square
     "m0-5 5 5-5 5-5-5z",  # diamond
-    "m0 6 5-9h-10z",  # triangle, pointing down
+    "m0 6 5-9h-10z",  # triangle that points down
 ]
-OTHERS = -1  # A style is a class's number. Classes that the legend has no room for share this one.
+# A style is a number that picks a class's colour and shape. After MAX_CLASSES, the styles repeat.
+MAX_CLASSES = len(COLOURS) * len(SHAPES)
+MAX_POINTS = 2_000  # More points than this would only hide each other.
 
 
 class Picture:
-    """A drawing that shows itself in Jupyter."""
+    """A drawing. Jupyter shows it by itself."""
 
     def __init__(self, markup: str) -> None:
+        """Keep the text of an SVG file."""
         self._markup = markup
 
     def svg(self) -> str:
         """Return the text of an SVG file."""
         return self._markup
 
-    def save(self, path: Any) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """Write an SVG file."""
         replace_file(path, self._markup)
 
     _repr_svg_ = svg
 
     def __repr__(self) -> str:
+        """Tell a user at the prompt how to see the picture."""
         return "<a picture: Jupyter shows it, and .save('name.svg') writes it>"
 
 
 def element(tag: str, content: str = "", /, **attributes: object) -> str:
-    """An SVG element. `content` is markup, so users' words must go through `text`."""
+    """Return an SVG element. `content` is markup, so a user's words must go through `text`.
+
+    >>> element("circle", r=2.04, stroke_width=1)
+    '<circle r="2.0" stroke-width="1"/>'
+    """
     pairs = "".join(
         f' {name.replace("_", "-")}="{round(value, 1) if isinstance(value, float) else value}"'
         for name, value in attributes.items()
@@ -61,148 +73,218 @@ def element(tag: str, content: str = "", /, **attributes: object) -> str:
     return f"<{tag}{pairs}>{content}</{tag}>" if content else f"<{tag}{pairs}/>"
 
 
-def text(words: str, x: float, y: float, **looks: object) -> str:
-    return element("text", escape(words), x=x, y=y, **looks)
+def text(words: str, x: float, y: float, **attributes: object) -> str:
+    """Return an element that shows `words` as they are, even if they look like markup."""
+    return element("text", escape(words), x=x, y=y, **attributes)
 
 
-def line(start: Point, end: Point, **looks: object) -> str:
-    return element("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], **looks)
+def line(start: Point, end: Point, **attributes: object) -> str:
+    """Return a straight line between two pixels."""
+    return element("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], **attributes)
 
 
-def marker(style: int, pixel: Point) -> str:
-    """A row's mark. When the colours start over, the shapes shift, so no pair comes twice."""
+def marker(style: int, pixel: Point = (0, 0)) -> str:
+    """Return a row's mark. When the colours start again, the shapes shift, so no pair repeats."""
     shape = SHAPES[(style + style // len(COLOURS)) % len(SHAPES)]
     return element("path", d=f"M{pixel[0]:.1f} {pixel[1]:.1f}{shape}", fill=colour_of(style))
 
 
+def query_marker(pixel: Point = (0, 0)) -> str:
+    """Return the query's mark. It is hollow, so that a row at the same place still shows."""
+    ring, arms = "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3"
+    return element(
+        "path",
+        d="M{:.1f} {:.1f}".format(*pixel) + ring + arms,
+        fill="none",
+        stroke=INK,
+        stroke_width=1.5,
+    )
+
+
 def colour_of(style: int) -> str:
-    return RULE if style == OTHERS else COLOURS[style % len(COLOURS)]
+    """Return the colour of a class."""
+    return COLOURS[style % len(COLOURS)]
 
 
-def spans_around(points: list[Point], aspect: float = 0) -> list[Span]:
-    """The x and y spans that hold the points with a margin.
+def paths_of(cells: Sequence[Any], across: int) -> dict[Any, str]:
+    """Return for each value in a grid an SVG path that covers its cells, which are 1 wide.
 
-    Given a panel's `aspect`, its height over its width, both axes get the same scale.
+    The grid is given line by line. Equal cells side by side become one rectangle.
+
+    >>> paths_of("aab", 3)
+    {'a': 'M0 0H2v1H0z', 'b': 'M2 0H3v1H2z'}
+    """
+    paths: dict[Any, list[str]] = {}
+    for y, start in enumerate(range(0, len(cells), across)):
+        for value, equal in groupby(enumerate(cells[start : start + across]), key=itemgetter(1)):
+            xs = [x for x, _ in equal]
+            paths.setdefault(value, []).append(f"M{xs[0]} {y}H{xs[-1] + 1}v1H{xs[0]}z")
+    return {value: "".join(rectangles) for value, rectangles in paths.items()}
+
+
+def styles_for(classes: Iterable[Any]) -> dict[Any, int]:
+    """Give each class a style. The classes are sorted first, so that all pictures agree.
+
+    >>> styles_for(["b", 10, "a", 9])
+    {9: 0, 10: 1, 'a': 2, 'b': 3}
+    """
+    order = sorted(classes, key=lambda c: (0, c) if isinstance(c, Real) else (1, str(c)))
+    return {label: style for style, label in enumerate(order)}
+
+
+class Span(NamedTuple):
+    """The values that an axis covers."""
+
+    start: float
+    length: float
+
+
+def spans_around(points: Sequence[Point], aspect: float = 0) -> list[Span]:
+    """Return spans for x and y that hold the points with a margin.
+
+    `aspect` is a panel's height divided by its width. If it is given, the spans are widened so
+    that both axes have the same scale, and a circle looks round.
     """
     ends = [(min(values), max(values)) for values in zip(*points)]
     if any(max(-low, high) > 1e300 for low, high in ends):
-        raise ValueError("a value beyond 1e300 in size cannot be drawn; rescale the data")
+        raise InputError("a value beyond 1e300 in size cannot be drawn", "rescale the data")
     lengths = [high - low for low, high in ends]
-    shortest = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]  # Floats run out below these.
+    # A shorter axis would hold too few different floats for its ticks.
+    shortest = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]
     if aspect:
         across = max(max(lengths[0], lengths[1] / aspect) or 1.0, max(shortest) / aspect)
         lengths = [across, across * aspect]
     lengths = [1.15 * max(length or 1.0, floor) for length, floor in zip(lengths, shortest)]
-    return [((low + high - length) / 2, length) for (low, high), length in zip(ends, lengths)]
+    return [Span((low + high - size) / 2, size) for (low, high), size in zip(ends, lengths)]
 
 
-def ticks(start: float, length: float, whole: bool) -> list[tuple[float, str]]:
-    """A few round values in a span, each as (its share of the way along, its text)."""
-    power = 10.0 ** math.floor(math.log10(length / 8))
-    step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= length / 8)
-    step = max(step, 1) if whole else step
-    counts = range(math.ceil(start / step), math.floor((start + length) / step) + 1)
-    return [((n * step - start) / length, f"{n * step:.14g}") for n in counts]
+def round_values(span: Span, least_step: float, steps: Sequence[float] = (1, 2, 5)) -> list[float]:
+    """Return evenly spaced round values in a span. Their step is one of `steps` times 10 ** n.
+
+    >>> round_values(Span(-0.05, 0.7), 0.15)
+    [0.0, 0.2, 0.4, 0.6]
+    """
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = next(m * power for m in (*steps, 10, 20) if m * power >= least_step)
+    counts = range(math.ceil(span.start / step), math.floor((span.start + span.length) / step) + 1)
+    return [float(f"{n * step:.15g}") for n in counts]  # So that 3 * 0.2 becomes 0.6 exactly.
 
 
 class Panel:
-    """A plotting area, whose pixels count from its top left. Add markup to `parts` to draw.
+    """A plotting area with axes. To draw in it, add markup to `parts`.
 
-    `whole` says for each axis whether its ticks must be whole numbers.
+    Pixels count from the panel's top left corner. `left` is the room that the y axis needs.
     """
 
     def __init__(
         self,
-        spans: list[Span],
+        spans: Sequence[Span],
         size: tuple[int, int],
-        axes: list[str],
-        whole: tuple[bool, bool] = (False, False),
+        names: Sequence[str],
+        least_steps: tuple[float, float] = (0, 0),
     ) -> None:
-        (self.x, self.y), (self.width, self.height), self.axes = spans, size, axes
-        self.x_ticks = ticks(*self.x, whole[0])
-        self.y_ticks = ticks(*self.y, whole[1]) if len(axes) == 2 else []
-        self.left = 30 + 7 * max((len(number) for _, number in self.y_ticks), default=0)
+        """Set up the axes. With one name there is no y axis. A least step of 1 gives integers."""
+        (self.x, self.y), (self.width, self.height), self.names = spans, size, names
+        x_ticks = round_values(self.x, max(self.x.length / 8, least_steps[0]))
+        room = 9 * max(len(f"{tick:.14g}") for tick in x_ticks)  # Long numbers need wider steps.
+        self.x_ticks = x_ticks[:: math.ceil(room * (len(x_ticks) + 1) / self.width)]
+        step = max(self.y.length / min(8, self.height / 26), least_steps[1])
+        self.y_ticks = round_values(self.y, step) if len(names) == 2 else []
+        self.left = 26 + 8 * max((len(f"{tick:.14g}") for tick in self.y_ticks), default=0)
         self.parts: list[str] = []
 
     def pixel(self, point: Point) -> Point:
-        """Where a point of the data is drawn."""
-        across, up = (point[0] - self.x[0]) / self.x[1], (point[1] - self.y[0]) / self.y[1]
-        return across * self.width, (1 - up) * self.height
+        """Return the pixel at which a point of the data is drawn."""
+        across = (point[0] - self.x.start) / self.x.length
+        return across * self.width, (1 - (point[1] - self.y.start) / self.y.length) * self.height
 
-    def point(self, pixel: Point) -> Point:
-        """The inverse of `pixel`."""
-        across, up = pixel[0] / self.width, 1 - pixel[1] / self.height
-        return self.x[0] + across * self.x[1], self.y[0] + up * self.y[1]
-
-    def scatter(self, marks: Iterable[tuple[int, Point]], stroke: str = PAPER) -> None:
-        """Draw each (style, point) in the order given: class by class, one would bury another."""
+    def scatter(self, marks: Iterable[tuple[int, Point]]) -> None:
+        """Draw each (style, point) in the given order. Class by class, one would hide another."""
         markers = "".join(marker(style, self.pixel(point)) for style, point in marks)
-        self.parts.append(element("g", markers, stroke=stroke, stroke_width=0.8))
+        self.parts.append(element("g", markers, stroke=PAPER, stroke_width=0.8, data_part="rows"))
 
-    def draw(self, x: int, y: int) -> str:
-        frame = element("rect", width=self.width, height=self.height, fill="none", stroke=RULE)
-        content = "\n".join([*self.draw_axes(), *self.parts, frame])
-        return element("g", content, transform=f"translate({x} {y})")
+    def draw(self, x: float, y: float) -> str:
+        """Return the panel with its top left corner at (x, y)."""
+        size = {"width": self.width, "height": self.height}
+        inside = element("svg", "\n".join(self.parts), **size)  # An inner svg clips its content.
+        parts = [*self.draw_axes(), inside, element("rect", **size, fill="none", stroke=RULE)]
+        return element("g", "\n".join(parts), transform=f"translate({x} {y})", data_part="panel")
 
     def draw_axes(self) -> Iterator[str]:
-        free_from = -math.inf
-        for share, number in self.x_ticks:
-            x, half = share * self.width, 4 * len(number)
+        """Yield the grid lines, the ticks' numbers and the names of the axes."""
+        for tick in self.x_ticks:
+            x = self.pixel((tick, 0))[0]
             yield line((x, 0), (x, self.height + 4), stroke=GRID)
-            if free_from <= x - half and x + half <= self.width + MARGIN:  # The number fits.
-                yield text(number, x, self.height + 17, text_anchor="middle", fill=MUTED)
-                free_from = x + half
-        for share, number in self.y_ticks:
-            y = (1 - share) * self.height
+            if x + 4 * len(f"{tick:.14g}") <= self.width + MARGIN:  # The number is not cut off.
+                yield text(f"{tick:.14g}", x, self.height + 16, text_anchor="middle", fill=MUTED)
+        for tick in self.y_ticks:
+            y = self.pixel((0, tick))[1]
             yield line((-4, y), (self.width, y), stroke=GRID)
-            yield text(number, -8, y + 4, text_anchor="end", fill=MUTED)
-        yield text(self.axes[0], self.width / 2, self.height + 36, text_anchor="middle")
-        for name in self.axes[1:]:
-            x, y = -self.height / 2, 11 - self.left
-            yield text(name, x, y, text_anchor="middle", transform="rotate(-90)")
+            yield text(f"{tick:.14g}", -7, y + 4, text_anchor="end", fill=MUTED)
+        yield text(self.names[0], self.width / 2, self.height + 32, text_anchor="middle")
+        for name in self.names[1:]:
+            yield text(
+                name,
+                -self.height / 2,
+                11 - self.left,
+                text_anchor="middle",
+                transform="rotate(-90)",
+            )
 
 
 class Card:
-    """A picture, filled from the top. It has its own background, so it reads on any page."""
+    """A picture that is filled from the top. It has its own background, to read on any page.
 
-    def __init__(self, title: str, subtitle: list[str], panels: list[Panel]) -> None:
-        self.title, self.y = title, 14
-        left = MARGIN + max((panel.left for panel in panels), default=0)
-        self.width = left + max((panel.width for panel in panels), default=386) + MARGIN
+    `y` is how far down the card has been filled.
+    """
+
+    def __init__(self, title: str, subtitle: Sequence[str], panel: Panel | None) -> None:
+        """Start a card with its title, a line of short facts, and its panel if it has one."""
+        self.title, self.y = title, 4
+        self.width = 2 * MARGIN + (panel.left + panel.width if panel else 376)
         self.parts: list[str] = []
-        self.write(title, 16, font_weight=600)
-        self.write(" · ".join(subtitle), 12, fill=MUTED)
-        for panel in panels:  # One above another, so that a phone shows them large enough.
-            self.parts.append(panel.draw(left, self.y + 32))
-            self.y += panel.height + 72
+        self.write(title, 15, font_weight=600)
+        self.note(" · ".join(subtitle))
+        if panel:
+            self.parts.append(panel.draw(MARGIN + panel.left, self.y + 10))
+            self.y += panel.height + 42
 
-    def write(self, words: str, size: int, **looks: object) -> None:
-        """Add a paragraph. The reader's font is unknown; a letter is about 0.6 of its size wide."""
-        for part in wrap(words, (self.width - 2 * MARGIN) / (0.6 * size)):
-            self.y += size + 7
-            self.parts.append(text(part, MARGIN, self.y, font_size=size, **looks))
+    def note(self, words: str, **attributes: object) -> None:
+        """Add a paragraph in small, grey letters."""
+        self.write(words, 13, fill=MUTED, **attributes)
 
-    def legend(self, entries: Iterable[tuple[str, str]], **looks: object) -> None:
-        """Add each (symbol around the origin, words), starting on a new line."""
+    def write(self, words: str, size: int, **attributes: object) -> None:
+        """Add a paragraph. We do not know the reader's font, so we allow for a wide one."""
+        for part in wrap(words, int((self.width - 2 * MARGIN) / (0.6 * size))):
+            self.y += size + 5
+            self.parts.append(text(part, MARGIN, self.y, font_size=size, **attributes))
+
+    def legend(self, entries: Iterable[tuple[str, str]], **attributes: object) -> None:
+        """Add a legend on a new line. An entry is a symbol around (0, 0), and its meaning."""
         x = self.width
         for symbol, words in entries:
             width = 24 + 8 * width_of(words)
             if x + width > self.width - MARGIN:
-                x, self.y = MARGIN, self.y + 23
-            shift = f"translate({x + 9} {self.y - 4})"
-            self.parts.append(element("g", symbol + text(words, 15, 4), transform=shift, **looks))
+                x, self.y = MARGIN, self.y + 21
+            entry, shift = symbol + text(words, 14, 4), f"translate({x + 9} {self.y - 4})"
+            self.parts.append(element("g", entry, transform=shift, **attributes))
             x += width + 8
-
-    def notes(self, notes: list[str]) -> None:
-        self.y += 6
-        for note in notes:
-            self.write(note, 12, fill=MUTED)
 
     def finish(self, lang: str) -> str:
         """Return the text of an SVG file."""
         width, height = self.width, self.y + MARGIN
         paper = element("rect", width=width, height=height, rx=10, fill=PAPER, stroke=RULE)
         content = "\n".join(["", element("title", escape(self.title)), paper, *self.parts, ""])
-        size = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
-        looks = {"font_family": FONT, "font_size": 12, "fill": INK, "lang": lang, "role": "img"}
-        return element("svg", content, xmlns="http://www.w3.org/2000/svg", **size, **looks) + "\n"
+        return element(
+            "svg",
+            content,
+            xmlns="http://www.w3.org/2000/svg",
+            width=width,
+            height=height,
+            viewBox=f"0 0 {width} {height}",
+            font_family=FONT,
+            font_size=13,
+            fill=INK,
+            lang=lang,
+            role="img",
+        )

@@ -1,50 +1,17 @@
-"""Chromium drives the page of `explain`. A plain `pytest` leaves this out; `.ci/run` runs it.
+"""The page of `explain`, in a browser."""
 
-It needs `pip install playwright`, and chromium on PATH or a browser's path in PYKNN_CHROMIUM.
-"""
-
-import os
 import re
-import shutil
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from pyknn import createDataSet, explain
+from pyknn import createDataSet, explain, file2matrix
 
+IRIS = file2matrix(Path(__file__).parents[2] / "examples" / "iris.csv")
+NAMES = ["sepal length", "sepal width", "petal length", "petal width"]
 GROUP, LABELS = createDataSet()
 BOOK = explain([0, 0], GROUP, LABELS, 3)
 WIDE = [[0, 0, 0, 0, 0, 1], [0, 0, 0, 0, 1, 1], [1, 0, 1, 0, 1, 1], [1] * 6]
-QUIET = "gpu quic background-networking component-update sync".split()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("PYKNN_CHROMIUM") or shutil.which("chromium")
-    assert path, "install chromium, or set PYKNN_CHROMIUM"
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in QUIET)]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open HTML from a file. The page must raise no error, and ask for no other file."""
-    file, events = tmp_path / "page.html", []
-
-    def open_page(html, width=1366, **options):
-        file.write_text(html, "utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        page.set_default_timeout(10_000)
-        page.on("pageerror", events.append)
-        page.on("request", lambda request: events.append(request.url))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert set(events) == {file.as_uri()}
 
 
 def step(page):
@@ -90,8 +57,6 @@ def test_the_mouse_walks_through_the_function_line_by_line(visit):
     ]:
         click(page, "Next")
         assert marked(page)[0].startswith(line) and value in step(page)
-    listing, section = (page.locator(s).bounding_box() for s in (".listing", "section:visible"))
-    assert listing["y"] == section["y"] and listing["x"] + listing["width"] < section["x"]
     click(page, "Previous")
     assert step(page).startswith("12. ") and page.inner_text("output") == "12 / 14"
 
@@ -114,27 +79,36 @@ def test_the_keys_step_and_stop_at_both_ends(visit):
 def test_the_picture_follows_the_steps(visit):
     page, seen = visit(BOOK.html()), []
     for _ in range(15):
-        votes = page.locator("line[stroke-width='2']").evaluate_all(
-            "lines => lines.filter(x => getComputedStyle(x.parentNode).display != 'none').length"
-        )
-        words = [w for w in drawn(page) if re.match("row 0|3$|B: |Answer", w)]
-        seen.append((votes, " ".join(words)))
+        said = drawn(page)
+        order = "".join(words[4] for words in said if re.match(r"row \d:", words))
+        late = [words for words in said if re.match("1.414|B: |Answer", words)]
+        seen.append((order, said.count("+1"), " ".join(late)))
         press(page, "ArrowRight")
     assert seen == [
-        *[(0, "row 0, 1")] * 7,
-        *[(votes, "3") for votes in (0, 0, 1, 2, 3)],
-        (3, "3 B: 2 votes"),
-        *[(3, "3 B: 2 votes Answer: 'B', with 2 of 3 votes")] * 2,
+        *[("0123", 0, "")] * 6,
+        ("0123", 0, "1.414"),
+        *[("2310", votes, "1.414") for votes in (0, 0, 1, 2, 3)],
+        ("2310", 3, "1.414 B: 2 votes"),
+        *[("2310", 3, "1.414 B: 2 votes Answer: 'B', with 2 of 3 votes")] * 2,
     ]
 
 
-@pytest.mark.parametrize("shape, distance", [(None, "1.414"), ((2, 3), "distance 1.414")])
-def test_bars_and_images_follow_them_too(visit, shape, distance):
-    page = visit(explain([0] * 6, WIDE, "ABBA", 3, shape=shape).html())
-    press(page, "ArrowRight", 5)
-    assert distance not in drawn(page)
-    press(page, "ArrowRight")
-    assert distance in drawn(page)
+def test_images_show_their_differences_only_while_those_are_worked_out(visit):
+    page, seen = visit(explain([0] * 6, WIDE, "ABBA", 3, shape=(2, 3)).html()), []
+    for _ in range(8):
+        seen.append(any(words.startswith("Orange") for words in drawn(page)))
+        press(page, "ArrowRight")
+    assert seen == [False] * 3 + [True] * 4 + [False]
+
+
+def test_the_button_for_9_shows_all_nine_votes(visit):
+    page = visit(explain([0], [[x] for x in range(12)], "AAABBBBBAAAA", 3).html())
+    click(page, "9")
+    press(page, "ArrowRight", 8)
+    for i in range(9):
+        press(page, "ArrowRight")
+        assert f"Turn i = {i}" in step(page) and drawn(page).count("+1") == i + 1
+        assert ("takes the lead" in step(page)) == (i == 6)
 
 
 def test_another_k_keeps_the_step_and_changes_the_answer(visit):
@@ -159,7 +133,7 @@ def test_without_scripts_it_reads_from_top_to_bottom(visit):
     page = visit(BOOK.html(), java_script_enabled=False)
     headings = [line for line in str(BOOK).splitlines() if line[:1].strip()]
     assert page.locator("h3:visible").all_inner_texts() == headings
-    assert not page.locator("button:visible").count() and page.locator("svg").is_visible()
+    assert not page.locator("button:visible").count() and page.locator("svg[role]").is_visible()
 
 
 def test_two_in_one_notebook_keep_apart(visit):
@@ -184,3 +158,50 @@ def test_no_step_is_wider_than_a_phone(visit, lang):
     for _ in range(16):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         press(page, "ArrowRight")
+
+
+MEASURE = """() => {
+  const box = selector => document.querySelector(selector).getBoundingClientRect().toJSON();
+  const picture = document.querySelector("svg[role]"), steps = document.querySelector(".steps");
+  const table = steps.querySelector("section:not([hidden]) .table") || steps;
+  const sizes = [...document.querySelectorAll(".listing, section:not([hidden]) :is(td, pre, p)")]
+    .map(part => parseFloat(getComputedStyle(part).fontSize));
+  const texts = [...picture.querySelectorAll("text")].map(text => text.getBoundingClientRect());
+  return {
+    card: box("svg[role] > rect"), listing: box(".listing"), steps: box(".steps"),
+    smallest: Math.min(...sizes, 13 * picture.getScreenCTM().a),
+    hidden: [table.scrollWidth - table.clientWidth, steps.scrollHeight - steps.clientHeight],
+    rightmost: Math.max(...texts.map(text => text.right)),
+  };
+}"""
+PAGES = {
+    "book": lambda lang: explain([0, 0], GROUP, LABELS, 3, lang=lang),
+    "iris": lambda lang: explain(
+        [6, 3, 4.9, 1.7], *IRIS, 5, scale="minmax", columns=NAMES, lang=lang
+    ),
+}
+
+
+def measures(page):
+    """The layout at each step."""
+    for _ in range(page.locator("section").count()):
+        yield page.evaluate(MEASURE)
+        press(page, "ArrowRight")
+
+
+@pytest.mark.parametrize("width, height", [(1024, 768), (1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("name, lang", [("book", "zh"), ("iris", "en")])
+def test_code_value_and_picture_fit_and_fill_a_screen(visit, name, lang, width, height):
+    for layout in measures(visit(PAGES[name](lang).html(), width, height)):
+        listing, steps, card = layout["listing"], layout["steps"], layout["card"]
+        assert layout["hidden"] == [0, 0] and layout["smallest"] >= max(12, height / 60)
+        assert listing["bottom"] <= steps["top"] and steps["right"] <= card["left"]
+        assert steps["bottom"] <= height and card["bottom"] <= height
+        assert 0.9 * width < card["right"] <= width and layout["rightmost"] <= card["right"]
+
+
+@pytest.mark.parametrize("name, lang", [("book", "en"), ("iris", "zh")])
+def test_on_a_phone_the_picture_is_in_view_and_stays_still(visit, name, lang):
+    first, *later = measures(visit(PAGES[name](lang).html(), 390, 720))
+    assert 0 < first["card"]["top"] and first["card"]["bottom"] < first["steps"]["top"] < 540
+    assert all(layout["card"] == first["card"] and layout["smallest"] >= 11 for layout in later)
