@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from .book import autoNorm, classify0
     from .embed import export, shrink
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
-    from .evaluation import leave_one_out
+    from .holdout import leave_one_out
     from .learn import explain, plot_errors, plot_regions
     from .saving import load, save
     from .store import Store
@@ -53,7 +53,7 @@ _HOMES = {
     "export": "embed",
     "file2matrix": "tables",
     "img2vector": "tables",
-    "leave_one_out": "evaluation",
+    "leave_one_out": "holdout",
     "load": "saving",
     "oracle": "oracle",
     "plot_regions": "learn",
@@ -64,12 +64,17 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> object:
+def _load(name: str) -> object:
+    """Import the module that a public name lives in, and return what the name stands for."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = __import__(_HOMES[name], globals(), level=1)  # Spares loading `importlib`.
+    module = __import__(_HOMES[name], globals(), level=1)  # This saves loading `importlib`.
     globals()[name] = module if name == "oracle" else getattr(module, name)
     return globals()[name]
+
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any name, even a misspelt one.
+    __getattr__ = _load
 
 
 def __dir__() -> "list[str]":

@@ -1,4 +1,8 @@
-"""Stores and estimators as files that hold only data. docs/store.md describes the format."""
+"""Saving a store or an estimator in a file that holds only data, and loading it again.
+
+The file has three parts: a line with the format number, a line of JSON, and the rows as raw bytes.
+It is wrapped in gzip without compression, because gzip checks the length and a checksum.
+"""
 
 from __future__ import annotations
 
@@ -6,48 +10,52 @@ import json
 import os
 import zlib
 
-from .core import storage
+from . import storage
 from .core.inputs import plain
-from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
-from .store import Store
+from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, Predictor
+from .store import Store, json_copy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Iterable
+    from typing import Any, BinaryIO
+
+    from .estimators import Neighbors
 
 KINDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (Store, KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors)
 }
-GZIP = 31  # zlib's name for that container, which checks the length and a CRC-32.
+GZIP = 31  # The value of zlib's `wbits` that selects the gzip container.
 MAGIC = b"pyknn "
 SCALARS = (str, int, float, bool, type(None))
 
 
-def save(model: Any, path: Any) -> None:
+def save(model: Store | Neighbors, path: str | os.PathLike[str]) -> None:
     """Write a store or a fitted estimator. Any file at `path` is replaced whole or not at all."""
-    from .files import replace_file
+    from .files import replace_file  # `load` does not need this module, and starts sooner without.
 
     kind = type(model).__name__
     if KINDS.get(kind) is not type(model):
         raise TypeError(f"a {kind} cannot be saved; give one of {', '.join(KINDS)} from pyknn")
     state = {"kind": kind, **model.__getstate__()}
-    if type(model) is not Store:
+    if not isinstance(model, Store):
         model.check_params()
         state["params"] = model.get_params()
         state["labels"] = scalars("the label", model.dataset_.labels[: model.n_samples_fit_])
-        scalars("the column name", state["names"] or [])
-        scalars("the category", [each for _, known in state["categories"] for each in known])
+    check_columns(state)
     for key in state.keys() & {"params", "settings"}:
         state[key] = {name: parameter(name, value) for name, value in state[key].items()}
     number, rows = state.pop("format"), state.pop("rows", b"")
-    head = b"%s%d\n%s\n" % (MAGIC, number, json.dumps(state, separators=(",", ":")).encode())
-    packer = zlib.compressobj(0, wbits=GZIP)  # Stored as it is, since inflating would slow `load`.
-    replace_file(path, b"".join([packer.compress(head), packer.compress(rows), packer.flush()]))
+    # JSON's escapes would merge two lone surrogates into one character, so text is not escaped.
+    header = json.dumps(state, ensure_ascii=False, separators=(",", ":"))
+    lines = b"%s%d\n%s\n" % (MAGIC, number, header.encode(errors="surrogatepass"))
+    packer = zlib.compressobj(0, wbits=GZIP)
+    replace_file(path, b"".join([packer.compress(lines), packer.compress(rows), packer.flush()]))
 
 
-def scalars(name: str, values: Any) -> list[Any]:
-    """The values as JSON keeps them, type and all."""
+def scalars(name: str, values: Iterable[object]) -> list[Any]:
+    """Return the values in a list, or refuse a value that JSON would not give back unchanged."""
     checked = list(map(plain, values))
     for value in checked:
         if type(value) not in SCALARS:
@@ -57,14 +65,21 @@ def scalars(name: str, values: Any) -> list[Any]:
     return checked
 
 
-def parameter(name: str, value: Any) -> Any:
+def check_columns(state: dict[str, Any]) -> None:
+    """Refuse column names and categories that a file cannot hold."""
+    scalars("the column name", state.get("names") or [])
+    scalars("the category", [each for _, known in state.get("categories", []) for each in known])
+
+
+def parameter(name: str, value: Any) -> object:
+    """Return the value of a constructor's argument as JSON can hold it."""
     if isinstance(value, dict):
         return dict(zip(value, scalars(name, value.values())))
     is_list = name == "categorical_features" and not isinstance(value, (str, type(None)))
     return scalars(name, value) if is_list else scalars(name, [value])[0]
 
 
-def load(path: Any) -> Any:
+def load(path: str | os.PathLike[str]) -> Any:
     """Return the store or the estimator that `save` wrote. No code in the file is run."""
     with open(path, "rb") as file:
         try:
@@ -76,7 +91,8 @@ def load(path: Any) -> Any:
     raise ValueError(f"{os.fsdecode(path)} cannot be loaded: {cause}")
 
 
-def read_state(file: Any) -> dict[str, Any]:
+def read_state(file: BinaryIO) -> dict[str, Any]:
+    """Return the state that a file holds. Another kind of file is refused after a few bytes."""
     raw = file.read(256)
     try:
         if zlib.decompressobj(GZIP).decompress(raw, len(MAGIC)) != MAGIC:
@@ -85,28 +101,34 @@ def read_state(file: Any) -> dict[str, Any]:
         raise ValueError("it is not a file from pyknn.save, or its start is damaged") from None
     raw, unpacker = raw + file.read(), zlib.decompressobj(GZIP)
     try:
-        content = unpacker.decompress(raw, len(raw))  # So a small file cannot fill the memory.
+        # Nothing was compressed, so the content cannot be longer than the file. With this limit,
+        # a small file that someone did compress cannot fill the memory.
+        content = unpacker.decompress(raw, len(raw))
     except zlib.error:
         raise ValueError("it is damaged; restore it from a copy") from None
     if not unpacker.eof or unpacker.unused_data:
         raise ValueError("it is cut short, added to or recompressed; restore it from a copy")
-    first = content.index(b"\n")
-    number = int(content[len(MAGIC) : first][:20])
+    first_end = content.index(b"\n")
+    number = int(content[len(MAGIC) : first_end][:20])
     storage.check_format(number)
-    second = content.index(b"\n", first + 1)
-    state = {**json.loads(content[first:second]), "format": number}
-    return {**state, "rows": content[second + 1 :]} if "width" in state else state
+    second_end = content.index(b"\n", first_end + 1)
+    state = {**json.loads(content[first_end:second_end]), "format": number}
+    return {**state, "rows": content[second_end + 1 :]} if "width" in state else state
 
 
 def from_state(state: dict[str, Any]) -> Any:
+    """Return the model for a file's state. Refuse now whatever would make a later query fail."""
     model = KINDS[state["kind"]](**state["params"])
-    model.__setstate__(state, lazy=True)
-    if type(model) is Store:
+    check_columns(state)
+    model.__setstate__(state)
+    if isinstance(model, Store):
         if not {str, int}.issuperset(map(type, model)):
             raise ValueError("an id is neither text nor an integer")
+        json_copy([data for _, data in state.get("labels", [])], depth=-1)
         return model
     model.check_params()
-    dataset = model.dataset_
-    if len(scalars("a label", dataset.labels)) != dataset.count * hasattr(model, "predict"):
+    labels = scalars("a label", model.dataset_.labels)
+    if len(labels) != (model.n_samples_fit_ if isinstance(model, Predictor) else 0):
         raise ValueError("the stored rows do not each have a label")
+    model.read_labels(labels)
     return model

@@ -14,6 +14,7 @@ import math
 
 TYPE_CHECKING = False  # Only a type checker reads this block.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Row = list[float]
@@ -91,6 +92,8 @@ def tile(row: "Row", reps: "tuple[int, int]") -> "Matrix":
 
 def subtract(a: "Matrix", b: "Matrix") -> "Matrix":
     """Subtract cell by cell. NumPy: a - b"""
+    if [len(row) for row in a] != [len(row) for row in b]:
+        raise ValueError("the two matrices differ in shape; use tile to repeat a row first")
     return [[x - y for x, y in zip(row_a, row_b)] for row_a, row_b in zip(a, b)]
 
 
@@ -118,9 +121,13 @@ def argsort(values: "Row") -> "list[int]":
     return sorted(range(len(values)), key=lambda i: (values[i], i))  # Of equals, the earlier wins.
 
 
-def itemgetter(i: int) -> "Any":
-    """Make a function that picks out item i. The book: operator.itemgetter(i)"""
-    return lambda items: items[i]
+def itemgetter(i: int, *more: int) -> "Callable[[Any], Any]":
+    """Make a function that picks out item i, or several items. The book: operator.itemgetter(i)
+
+    >>> itemgetter(1)(["A", 2, 0]), itemgetter(1, 2)(["A", 2, 0])
+    (2, (2, 0))
+    """
+    return lambda items: tuple(items[j] for j in (i,) + more) if more else items[i]
 
 
 def count_votes(labels: "Any") -> "dict[Any, int]":
@@ -134,12 +141,19 @@ def count_votes(labels: "Any") -> "dict[Any, int]":
 def sort_votes(counts: "dict[Any, int]", labels: "Any" = ()) -> "list[tuple[Any, int]]":
     """List (label, count), most votes first. The book: sorted(key=itemgetter(1), reverse=True)
 
-    A tie goes to the label that is first in `labels`, or without them first in `counts`.
+    `labels` are the votes in the order in which they were cast. If two labels have the same count,
+    the label that got its first vote earlier wins. The book leaves that to the order of the dict,
+    but MicroPython's dicts have no order. So a third item, the priority, is sorted on too.
+
+    >>> sort_votes({"A": 1, "B": 2, "C": 1}, ["C", "B", "A", "B"])
+    [('B', 2), ('C', 1), ('A', 1)]
     """
-    first: "dict[Any, int]" = {}
+    priority: "dict[Any, int]" = {}
     for turn, label in enumerate(labels or counts):
-        first.setdefault(label, turn)
-    return sorted(counts.items(), key=lambda pair: (-pair[1], first[pair[0]]))
+        priority.setdefault(label, -turn)
+    votes = [(label, count, priority[label]) for label, count in counts.items()]
+    sortedVotes = sorted(votes, key=itemgetter(1, 2), reverse=True)
+    return [(label, count) for label, count, _ in sortedVotes]
 
 
 def rescale(row: "Any", minVals: "Row", ranges: "Row") -> "Row":
@@ -158,9 +172,12 @@ def add_up(terms: "Row") -> float:
         return add_up(terms[:half]) + add_up(terms[half:])
     total, whole = 0.0, count // 8 * 8
     if whole:
-        sums = terms[:8]  # Eight running sums, which take the terms in turn.
-        for i in range(8, whole):
-            sums[i % 8] += terms[i]
+        sums = []
+        for start in range(8):  # There are eight sums, and each takes every eighth term.
+            running = 0.0
+            for term in terms[start:whole:8]:
+                running += term
+            sums.append(running)
         a, b, c, d, e, f, g, h = sums
         total += ((a + b) + (c + d)) + ((e + f) + (g + h))
     for term in terms[whole:]:

@@ -1,8 +1,14 @@
-"""The obvious answers, in NumPy. This file shares no code with the package."""
+"""The obvious answers, in NumPy.
+
+This file shares no code with the package, except for a metric that has no formula here. Then its
+reference distance is applied to every row, and the oracle's tests check that distance.
+"""
 
 import operator
 
 import numpy as np
+
+from pyknn.core.metrics import METRICS
 
 
 def distances(rows, query, metric="euclidean", p=None):
@@ -20,7 +26,12 @@ def distances(rows, query, metric="euclidean", p=None):
             "chebyshev": lambda: np.abs(gaps).max(axis=1),
             "hamming": lambda: (rows != query).mean(axis=1),
             "minkowski": lambda: (np.abs(gaps) ** p).sum(axis=1) ** (1 / p),
-        }[metric]()
+        }.get(metric, lambda: by_record(rows, query, METRICS[metric]))()
+
+
+def by_record(rows, query, record):
+    query, *rows = map(record.prepare or list, [query.tolist(), *rows.tolist()])
+    return np.array([record.distance(query, row) for row in rows])
 
 
 def neighbours(rows, query, k, metric="euclidean"):

@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
+from pyknn.core.metrics import METRICS as RECORDS
+
 WIDTHS = [1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 127, 128, 129, 137, 257, 300]
-METRICS = ["euclidean", "manhattan", "chebyshev", "hamming", "cosine", "sqeuclidean"]
+# Every metric that takes any row, so that a new record is tested with no edit here.
+METRICS = [name for name, record in RECORDS.items() if not record.has_units]
+NORMS = [name for name in METRICS if not RECORDS[name].prepare]  # These refuse no row.
 VALUES = {
     "bits": lambda rng: rng.randrange(2),
     "small integers": lambda rng: rng.randint(-2, 2),

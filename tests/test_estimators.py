@@ -12,7 +12,7 @@ import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import METRICS, problems
+from strategies import METRICS, NORMS, problems
 
 from pyknn import (
     KNeighborsClassifier,
@@ -138,10 +138,10 @@ def test_partial_fit_equals_a_fresh_fit(problem, scale, metric, step, ask_betwee
 
 def test_partial_fit_leaves_the_large_part_alone():
     model = NearestNeighbors(scale="minmax").fit([[i] for i in range(1000)])
-    large = model.dataset_.index().parts[0]
+    large = model.dataset_.index().segments[0]
     for i in range(100):
         model.partial_fit([[i + 0.5]])
-    assert model.dataset_.index().parts[0] is large and len(model.dataset_.index().parts) <= 5
+    assert model.dataset_.index().segments[0] is large and len(model.dataset_.index().segments) <= 5
 
 
 def test_partial_fit_takes_up_new_settings():
@@ -167,9 +167,9 @@ def test_an_interrupted_partial_fit_leaves_the_model_as_it_was(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    model = KNeighborsClassifier(1).fit(LINE, "aaabb")
+    model = KNeighborsClassifier(1, scale="minmax").fit(LINE, "aaabb")
     before = pickle.dumps(model)
-    monkeypatch.setattr("pyknn.search.index.build", interrupt)
+    monkeypatch.setattr("pyknn.core.scaling.extent_of", interrupt)  # The rows are stored by then.
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit([[5]], "c")
     assert pickle.dumps(model) == before
@@ -230,7 +230,7 @@ def test_labels_come_back_as_given():
 
 def test_labels_go_by_position_not_by_a_pandas_index():
     labels = pd.Series(list("aaabb"), index=[4, 3, 2, 1, 0])
-    assert KNeighborsClassifier(1).fit(LINE, labels).predict([[0], [8]]) == ["a", "b"]
+    assert KNeighborsClassifier(1).fit(LINE, labels).predict([[0], [8]]).tolist() == ["a", "b"]
 
 
 def test_lists_give_lists_and_arrays_give_arrays():
@@ -293,7 +293,11 @@ def test_bad_parameters(options, error, words):
         (lambda: KNeighborsClassifier().predict(LINE), ValueError, "not fitted yet"),
         (lambda: KNeighborsClassifier().set_params(k=3), ValueError, "'k' is not a parameter"),
         (lambda: NearestNeighbors(radius=-1).fit(LINE), ValueError, "radius is -1"),
-        (lambda: NearestNeighbors(radius=None).fit(LINE), TypeError, "radius is None"),
+        (
+            lambda: NearestNeighbors(radius=None).fit(LINE).radius_neighbors(),
+            TypeError,
+            "radius is None",
+        ),
         (lambda: NearestNeighbors().fit(LINE).kneighbors(), ValueError, "only 4 rows"),
         (lambda: NearestNeighbors().fit(LINE).kneighbors([1]), ValueError, "Reshape your data"),
         (lambda: KNeighborsRegressor().fit(LINE, "aaabb"), ValueError, "target of row 0: 'a'"),
@@ -317,7 +321,7 @@ def test_bad_calls(call, error, words):
         call()
 
 
-@given(problems(80, NARROW), SCALES, st.sampled_from(METRICS[:4]))
+@given(problems(80, NARROW), SCALES, st.sampled_from(NORMS))
 def test_a_pickle_gives_the_same_answers(problem, scale, metric):
     rows, labels, queries, k = problem
     model = KNeighborsClassifier(k, scale=scale, metric=metric).fit(rows, labels)
@@ -342,7 +346,9 @@ def test_models_stored_in_format_1_still_open():
     assert classifier.predict([{"h": 49, "w": 2}]) == ["tall"]
     assert classifier.classes_.tolist() == ["square", "tall", "wide"]
     assert (classifier.scale, classifier.tie_break) == ("minmax", "smallest")
-    assert classifier.kneighbors([[1, 50]], 3) == ([[0, 1, math.sqrt(2)]], [[0, 2, 1]])
+    assert np.array_equal(
+        classifier.kneighbors([[1, 50]], 3), ([[0, 1, math.sqrt(2)]], [[0, 2, 1]])
+    )
     assert regressor.predict([[2], [3]]) == [15, 30]
     assert finder.partial_fit([[1, 0]]).radius_neighbors([[2, 0]]) == ([[0, 1]], [[2, 0]])
     assert unfitted.n_neighbors == 7 and not hasattr(unfitted, "classes_")
@@ -365,6 +371,8 @@ def test_scoring_against_labels_of_another_type_is_refused():
     model = KNeighborsClassifier(1).fit([[0], [5]], ["0", "1"])
     with pytest.raises(ValueError, match="differ in type"):
         model.score([[0], [5]], [0, 1])
+    with pytest.raises(ValueError, match="differ in type or in spelling"):
+        model.score([[0], [5]], ["0", "1.0"])
     assert model.score([[0], [5]], ["a", "b"]) == 0
 
 

@@ -50,7 +50,7 @@ def load(model, **options):
 
 def template(model):
     """Give the template a model's values, so that a fault shows in the file that has it."""
-    values = embed.values_of(model, model.dataset_.names, [])
+    values = embed.values_of(model, model.dataset_.columns.names, [])
     scope = {**vars(source.metrics), "floats": standalone.floats}
     for name, text in values.items():
         scope[name] = eval(text, scope) if isinstance(text, str) else text
@@ -68,10 +68,13 @@ def outcome(ask, *args):
 
 
 def assert_same_answers(model, module, queries):
-    asks = {"kneighbors": lambda row: tuple(part[0] for part in model.kneighbors([row]))}
+    def first(results):
+        return (results.tolist() if hasattr(results, "tolist") else results)[0]
+
+    asks = {"kneighbors": lambda row: tuple(map(first, model.kneighbors([row])))}
     for name in ("predict", "predict_proba"):
         if hasattr(model, name):
-            asks[name] = lambda row, name=name: getattr(model, name)([row])[0]
+            asks[name] = lambda row, name=name: first(getattr(model, name)([row]))
     assert asks.keys() == module.keys() & {"kneighbors", "predict", "predict_proba"}
     for name, ask in asks.items():
         for query in queries:
@@ -524,11 +527,11 @@ def test_a_shrunk_model_keeps_the_scaling_and_fills_of_all_rows(scale, tmp_path)
     pyknn.save(small, tmp_path / "small")
     for each in (small, pyknn.load(tmp_path / "small")):
         assert each.score(rows, labels) > 0.97
-        assert each.dataset_.scaling() == model.dataset_.scaling()
-        assert each.dataset_.fills() == model.dataset_.fills()
+        assert each.dataset_.encoder().scaling == model.dataset_.encoder().scaling
+        assert each.dataset_.encoder().fills == model.dataset_.encoder().fills
     assert_exports_alike(small, [[1, None], [4, 50]])
     small.set_params(algorithm="brute").partial_fit([[0, 0]], [0])
-    assert small.dataset_.scaling() == model.dataset_.scaling()
+    assert small.dataset_.encoder().scaling == model.dataset_.encoder().scaling
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

@@ -140,3 +140,32 @@ def test_an_array_of_records_is_matched_by_name():
 def test_dates_stay_dates_as_labels():
     days = np.array(["2020-01-01", "2021-01-01"], dtype="M8[ns]")
     assert by_model([5], [[0], [5]], days) == pyknn.classify0([5], [[0], [5]], days, 1) == days[1]
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pa.table], ids=["pandas", "pyarrow"])
+def test_a_categorical_type_makes_numbers_categories(convert):
+    frame = convert(pd.DataFrame({"zip": pd.Categorical([1, 2, 90]), "n": [0, 0, 0]}))
+    model = pyknn.NearestNeighbors(3, categorical_features="auto").fit(frame)
+    assert model.kneighbors([[1, 0]])[0].tolist() == [[0, 2**0.5, 2**0.5]]
+    model.set_params(metric="manhattan").partial_fit([[7, 0]])
+    assert model.kneighbors([[1, 0]])[0].tolist() == [[0, 2, 2]]
+
+
+@pytest.mark.parametrize("wrap", [lambda y: y, lambda y: pa.table({"y": y})])
+def test_a_null_in_a_dictionary_column_is_no_label(wrap):
+    labels = pa.chunked_array([pa.array(["a", None, "b"]).dictionary_encode()])
+    with pytest.raises(ValueError, match="row 1: the label is NaN or missing"):
+        by_model([0], [[0], [1], [2]], wrap(labels))
+
+
+def test_thousands_of_wrong_names_give_a_short_message():
+    model = pyknn.NearestNeighbors(1).fit([{f"a{j}": 0 for j in range(20_000)}])
+    with pytest.raises(ValueError, match="missing: .'a0', .*unknown: .'b0'") as caught:
+        model.kneighbors([{f"b{j}": 0 for j in range(20_000)}])
+    assert len(str(caught.value)) < 400
+
+
+def test_a_file_in_utf_16_is_named_as_such(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,a\n", encoding="utf-16")
+    with pytest.raises(ValueError, match="t.csv is UTF-16 text; give encoding='utf-16'$"):
+        pyknn.read_table(tmp_path / "t.csv")

@@ -33,9 +33,10 @@ class Lifecycle(RuleBasedStateMachine):
 
     @rule(batch=BATCH, anew=st.booleans(), moment=st.integers(0, 200) | st.just(10**9))
     def change(self, batch, anew, moment):
-        call, before = self.model.fit if anew else self.model.partial_fit, self.model.dataset_
+        call = self.model.fit if anew else self.model.partial_fit
+        before = self.model.dataset_, self.model.n_samples_fit_
         was_interrupted = interrupted(lambda: call(*zip(*batch)), moment)
-        if not (was_interrupted and self.model.dataset_ is before):
+        if not (was_interrupted and (self.model.dataset_, self.model.n_samples_fit_) == before):
             self.plain = batch if anew else self.plain + batch
 
     @rule(batch=BATCH, fault=st.sampled_from([([1, np.nan], "a"), ([1], "a"), ([1, 1], np.nan)]))

@@ -3,6 +3,7 @@
 import math
 import pickle
 import random
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
-from strategies import METRICS, problems
+from strategies import METRICS, NORMS, problems
+from test_search import in_miniature, rows_measured, serves
 
 from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, export, leave_one_out
-from pyknn.evaluation import held_out_predictions
+from pyknn.core.categories import add_up_sparse
+from pyknn.holdout import held_out_predictions
+from pyknn.search.index import Index
 
 MIXED = {"categorical_features": "auto", "impute": "median"}
 SCALERS = {None: None, "minmax": MinMaxScaler, "standard": StandardScaler}
@@ -98,7 +102,8 @@ PEOPLE = {"age": [20.0, None, 60.0], "town": ["x", "y", None]}
 def test_columns_go_by_name_by_index_or_by_their_text(features, holder):
     model = NearestNeighbors(3, categorical_features=features, impute="median").fit(holder(PEOPLE))
     queries = [{"town": "new", "age": None}, [60, None]]
-    assert model.kneighbors(queries, 2) == ([[1, 401**0.5], [0, 402**0.5]], [[1, 0], [2, 1]])
+    expected = [[1, 401**0.5], [0, 402**0.5]], [[1, 0], [2, 1]]
+    assert np.array_equal(model.kneighbors(queries, 2), expected)
 
 
 def test_a_few_whole_numbers_among_text_are_categories():
@@ -107,7 +112,18 @@ def test_a_few_whole_numbers_among_text_are_categories():
 
 
 @pytest.mark.parametrize(("known", "given"), [("2", 2.0), ("True", True), (2, "2")])
-def test_a_category_of_another_type_is_refused(known, given):
+def test_a_category_of_another_type_cannot_be_added(known, given):
+    model = NearestNeighbors(1, categorical_features=[0]).fit([[known], ["5more"]])
+    with pytest.raises(ValueError, match=f"row 1, column 0 has {given!r} where the data has"):
+        model.partial_fit([["5MORE"], [given]])
+    assert model.partial_fit([["5MORE"]]).kneighbors([["5MORE"]]) == ([[0]], [[2]])
+
+
+@pytest.mark.parametrize(
+    ("known", "given"),
+    [("2", 2.0), ("True", True), (2, "2"), ("Blue", "blue"), ("a", "a "), ("02134", 2134.0)],
+)
+def test_a_category_in_another_spelling_is_refused(known, given):
     model, module = NearestNeighbors(1, categorical_features=[0]).fit([[known], [None]]), {}
     exec(export(model), module)
     for ask in (lambda row: model.kneighbors([row]), module["kneighbors"]):
@@ -156,12 +172,13 @@ def test_refusals(options, rows, words):
         KNeighborsClassifier(len(rows), **options).fit(rows, range(len(rows))).predict(rows)
 
 
-@pytest.mark.parametrize("metric", METRICS[:4])
+@pytest.mark.parametrize("metric", NORMS)
 @settings(max_examples=30)
 @given(problems(90, [1, 2, 5, 9]), st.sampled_from(["brute", "auto", "packed"]), st.booleans())
 def test_every_row_as_near_as_the_kth_votes(metric, problem, algorithm, with_mass):
     rows, labels, queries, k = problem
     rows, labels = rows + rows[:1] * 99 * with_mass, labels + list("abb") * 33 * with_mass
+    algorithm = algorithm if serves(algorithm, metric) else "auto"
     options = {"include_ties": True, "metric": metric, "algorithm": algorithm}
     classifier = KNeighborsClassifier(k, **options).fit(rows, labels)
     regressor = KNeighborsRegressor(k, **options).fit(rows, list(map(ord, labels)))
@@ -174,7 +191,8 @@ def test_every_row_as_near_as_the_kth_votes(metric, problem, algorithm, with_mas
     for query, label, mean, shares in zip(queries, *answers):
         distances, indices = reference.neighbours(rows, query, len(rows), metric)
         voters = [labels[i] for d, i in zip(distances, indices) if d <= distances[k - 1]]
-        assert label == max(voters, key=voters.count)
+        by_rule = [(-voters.count(each), d, each) for each, d in zip(voters, distances)]
+        assert label == min(by_rule)[2]
         assert mean == np.mean(list(map(ord, voters)))
         assert shares == [voters.count(each) / len(voters) for each in classifier.classes_]
     assert len(classifier.kneighbors(queries)[1][0]) == k
@@ -191,7 +209,9 @@ def test_leaving_out_equals_refitting(kind, weights, include_ties, without_copie
     labels = [i % 2 for i in range(70)] + [rng.randrange(3) for _ in range(12)]
     rows, labels = zip(*rng.sample(list(zip(rows, labels)), len(rows)))
     model, ks = kind(weights=weights, include_ties=include_ties), [1, 2, 40]
-    found = held_out_predictions(model.fit(rows, labels), ks, without_copies)
+    found = held_out_predictions(
+        model.fit(rows, labels), ks, list(map(tuple, rows)) if without_copies else None
+    )
     for i, guesses in enumerate(list(found)):
         rest = [
             j for j, row in enumerate(rows) if j != i and not (without_copies and row == rows[i])
@@ -206,7 +226,7 @@ def test_masses_of_equal_rows_vote_as_a_few(kind, monkeypatch):
     """Or leave-one-out would take quadratic time."""
     combine, sizes = kind().combiner(), []
     monkeypatch.setattr(
-        kind, "combiner", lambda _: lambda a, b: sizes.append(len(a)) or combine(a, b)
+        kind, "combiner", lambda _: lambda a, *rest: sizes.append(len(a)) or combine(a, *rest)
     )
     rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]] * 500, [0, 1, 1, 0] * 500
     errors = leave_one_out(kind(include_ties=True), rows, labels, [1, 15])
@@ -235,3 +255,122 @@ def test_only_a_voter_can_overflow():
 def test_leave_one_out_takes_mixed_rows():
     rows = [{"size": size, "colour": colour} for size in (1, None) for colour in "rg"]
     assert leave_one_out(KNeighborsClassifier(**MIXED), rows, "abab", 1) == {1: 0}
+
+
+def one_hot(rows, queries, numbers):
+    """The definition: the numbers, and then a column for each category in sorted order."""
+    known = [sorted(set(column), key=repr) for column in list(zip(*rows))[numbers:]]
+
+    def encode(row):
+        ones = [x == each for x, column in zip(row[numbers:], known) for each in column]
+        return [*row[:numbers], *ones]
+
+    return list(map(encode, rows)), list(map(encode, queries))
+
+
+@pytest.mark.parametrize("options", [*({"metric": name} for name in METRICS), {"p": 3}], ids=str)
+@settings(max_examples=settings.default.max_examples // 4)
+@given(
+    problems(150, [1, 2, 7, 9, 33]),
+    st.lists(st.sampled_from([1, 2, 5, 200]), min_size=1, max_size=3),
+    st.sampled_from(["auto", "brute", "kd_tree", "packed"]),
+    st.booleans(),
+    st.randoms(use_true_random=True),
+)
+def test_codes_give_the_bits_of_one_hot_rows(options, problem, sizes, algorithm, has_numbers, rng):
+    numbers = len(problem.rows[0]) if has_numbers else 0
+    rows, queries = (
+        [row[:numbers] + [f"c{rng.randrange(size + more)}" for size in sizes] for row in table]
+        for table, more in ((problem.rows, 0), (problem.queries, 1))
+    )
+    algorithm = algorithm if serves(algorithm, *options.values()) else "auto"
+    dense_rows, dense_queries = one_hot(rows, queries, numbers)
+    features = range(numbers, numbers + len(sizes))
+    coded = NearestNeighbors(problem.k, algorithm=algorithm, categorical_features=features)
+    with ExitStack() as stack:
+        in_miniature(stack)
+        coded.set_params(**options).fit(rows)
+    dense = NearestNeighbors(problem.k, algorithm="brute", **options).fit(dense_rows)
+    for query, dense_query in zip(queries, dense_queries):
+        if options != {"metric": "cosine"} or any(dense_query):
+            (distances,), (indices,) = expected = dense.kneighbors([dense_query])
+            assert coded.kneighbors([query]) == expected
+            assert coded.kneighbors([query], return_distance=False) == [indices]
+            within = dense.radius_neighbors([dense_query], distances[-1])
+            assert coded.radius_neighbors([query], distances[-1]) == within
+
+
+@given(st.integers(1, 700), st.integers(1, 30), st.randoms(use_true_random=True))
+def test_a_sparse_sum_has_the_bits_of_the_whole_row(width, count, rng):
+    terms = {rng.randrange(width): rng.random() for _ in range(count)}
+    row = np.array([terms.get(j, 0) for j in range(width)])
+    assert add_up_sparse(sorted(terms.items()), 0, width) == row.sum()
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "hamming"])
+@pytest.mark.parametrize("numbers", [0, 2])
+def test_many_categories_cost_one_column_and_few_rows_are_measured(metric, numbers):
+    rng = random.Random(0)
+    rows = [
+        [rng.randrange(50) for _ in range(numbers)] + [f"c{rng.randrange(600)}" for _ in "ab"]
+        for _ in range(3000)
+    ]
+    model = NearestNeighbors(metric=metric, scale="minmax", categorical_features="auto").fit(rows)
+    assert len(model.dataset_.index().points[0]) == numbers + 2
+    queries = [*rows[:10], *([*row[:-1], "new"] for row in rows[:10])]
+    assert rows_measured(model, list(map(model.dataset_.encoder().encode, queries))) < 60
+
+
+@given(problems(40, [1, 2]), st.sampled_from(["uniform", "distance"]), st.randoms())
+def test_with_ties_the_order_of_the_rows_changes_no_label(problem, weights, rng):
+    rows, labels, queries, k = problem
+    model = KNeighborsClassifier(k, include_ties=True, weights=weights)
+    shuffled = zip(*rng.sample(list(zip(rows, labels)), len(rows)))
+    assert model.fit(rows, labels).predict(queries) == model.fit(*shuffled).predict(queries)
+
+
+def test_a_tied_vote_goes_to_the_nearer_label_and_then_to_the_smaller():
+    model = KNeighborsClassifier(2, include_ties=True).fit([[1], [-1]], "za")
+    assert model.predict([[0], [0.5]]) == ["a", "z"]
+
+
+@pytest.mark.parametrize("kind", [KNeighborsClassifier, KNeighborsRegressor])
+@settings(max_examples=settings.default.max_examples // 4)
+@given(
+    st.sampled_from(["uniform", "distance", lambda row: [1 / (1 + x) for x in row]]),
+    st.booleans(),
+    st.sampled_from([2, 3, 12]),
+    st.sampled_from([2, 30]),
+    st.randoms(use_true_random=True),
+)
+def test_holding_out_groups_equals_refitting(kind, weights, ties, group_count, values, rng):
+    rows = [[f"c{i % values}"] for i in range(90)]
+    labels, groups = (
+        [rng.randrange(3) for _ in rows],
+        [i // values % group_count for i in range(90)],
+    )
+    model, ks = kind(weights=weights, include_ties=ties, categorical_features=[0]), [1, 4, 25]
+    found = list(held_out_predictions(model.fit(rows, labels), ks, groups))
+    for group in set(groups):
+        inside, outside = ([i for i in range(90) if (groups[i] == group) == x] for x in (1, 0))
+        model.fit([rows[i] for i in outside], [labels[i] for i in outside])
+        for n, k in enumerate(ks):
+            expected = model.set_params(n_neighbors=k).predict([rows[i] for i in inside])
+            assert [found[i][n] for i in inside] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize(
+    "groups", [None, [i % 9 for i in range(900)], [i // 9 for i in range(900)]]
+)
+def test_equal_rows_share_their_searches(weights, groups, monkeypatch):
+    model = KNeighborsClassifier(weights=weights, include_ties=True)
+    model.fit([[i % 9] for i in range(900)], [i % 2 for i in range(900)])
+    nearest, searches = Index.nearest, []
+    monkeypatch.setattr(Index, "nearest", lambda *given: searches.append(1) or nearest(*given))
+    assert len(list(held_out_predictions(model, [1, 15], groups))) == 900 and len(searches) == 9
+
+
+def test_a_mean_of_many_tied_targets_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="the mean of the targets overflows"):
+        leave_one_out(KNeighborsRegressor(include_ties=True), [[0]] * 40, [1e308] * 40, 1)

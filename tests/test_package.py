@@ -8,6 +8,7 @@ import subprocess
 import sys
 import venv
 import zipapp
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -131,34 +132,26 @@ print(events[-1], [module for module in loaded if "site-packages" in repr(module
     assert run(sys.executable, "-c", code, cwd=ROOT) == "[] open []"
 
 
-LAYERS = [
-    "errors textbook",
-    "text files core.inputs core.metrics core.voting",
-    "search book core.columns",
-    "core.dataset",
-    "core.storage",
-    "estimators store",
-    "holdout saving",
-    "evaluation",
-    "learn oracle embed tables",
-    "grading",
-    "cli",
-    "__main__",
-]
+def imports_of(path):
+    """The package's modules that a module imports, type-only imports included."""
+    parts = path.relative_to(ROOT / "pyknn").with_suffix("").parts
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            home = (*parts[: -node.level], *filter(None, (node.module or "").split(".")))
+            for name in {alias.name for alias in node.names} - {"__version__"}:
+                target = ROOT.joinpath("pyknn", *home, name)
+                is_module = target.is_dir() or target.with_suffix(".py").exists()
+                yield (*home, name) if is_module else home
 
 
-def layer_of(module):
-    """The entry of LAYERS for a module's path inside the package."""
-    return ".".join(module[:2]) if module[0] == "core" else module[0]
-
-
-def test_imports_point_one_way():
-    height = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
+@pytest.mark.parametrize("depth", [1, 2], ids=["between folders", "between modules"])
+def test_imports_point_one_way(depth):
+    graph = {}
     for path in (ROOT / "pyknn").rglob("*.py"):
         parts = path.relative_to(ROOT / "pyknn").with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level and parts != ("__init__",):
-                home = [*parts[: -node.level], *(node.module or "").split(".")]
-                for name in {alias.name for alias in node.names} - {"__version__"}:
-                    ours, theirs = layer_of(parts), layer_of([*filter(None, home), name])
-                    assert ours == theirs or height[theirs] < height[ours], (path, theirs)
+        ours = tuple(part for part in parts if part != "__init__")[:depth]
+        graph.setdefault(ours, set()).update(
+            {theirs[:depth] for theirs in imports_of(path)} - {ours}
+        )
+    order = list(TopologicalSorter(graph).static_order())  # A cycle raises an error.
+    assert order.index(("textbook",)) < order.index(("estimators",))

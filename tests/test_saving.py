@@ -54,10 +54,13 @@ def test_a_loaded_estimator_answers_and_grows_as_the_saved_one(kind, options, pa
     rows = np.random.default_rng(0).integers(1, 4, (90, 5)).tolist()
     model = kind(np.int64(4), **options).fit(rows, np.arange(90) % 3)
     for ask in ("kneighbors", "predict")[: 1 + hasattr(model, "predict")]:
-        assert getattr(again(model, path), ask)(rows[:9]) == getattr(model, ask)(rows[:9])
+        answers = [getattr(each, ask)(rows[:9]) for each in (again(model, path), model)]
+        assert np.array_equal(*answers)
     loaded = again(model, path)
     assert loaded.get_params() == model.get_params()
-    assert loaded.radius_neighbors(rows[:2], 1) == model.radius_neighbors(rows[:2], 1)
+    np.testing.assert_equal(
+        *(list(map(list, m.radius_neighbors(rows[:2], 1))) for m in (loaded, model))
+    )
     for each in (model, loaded):
         each.partial_fit([[0.1, 1, 1, 1, 1]], [2])
     assert np.array_equal(loaded.kneighbors(), model.kneighbors())
@@ -209,8 +212,16 @@ def test_a_header_that_makes_no_sense_gives_only_our_error(raw, path):
         (rewritten(SAMPLES[0], labels=[[1, 0], [None, 0]]), "neither text nor an integer"),
         (rewritten(SAMPLES[1], labels=[]), "each have a label"),
         (rewritten(SAMPLES[1], inherited=[[0, 0], [1, 1], []]), "scaling does not match"),
+        (rewritten(SAMPLES[1], categories=[[1, ["x"]]]), "do not match their categories"),
+        (rewritten(SAMPLES[1], categories=[["1", ["x", "y", None]]]), "their categories"),
+        (rewritten(SAMPLES[1], categories=[[1, [["x"], "y", None]]]), "category is .'x'., a list"),
+        (rewritten(SAMPLES[1], labels=[1, [1], 1]), "a label is .1., a list"),
+        (rewritten(SAMPLES[1], labels="abc"), "do not match their labels"),
+        (rewritten(SAMPLES[1], labels=[1, math.nan, 1]), "the label is NaN"),
+        (rewritten(SAMPLES[1], kind="KNeighborsRegressor", params={}), "'b' is text"),
+        (rewritten(SAMPLES[0], labels=[[1, 0], [2, math.nan]]), "not a JSON value"),
     ],
-    ids=range(11),
+    ids=range(19),
 )
 def test_the_error_names_the_cause(raw, words, path):
     path.write_bytes(raw)
@@ -226,3 +237,51 @@ def test_a_small_file_cannot_fill_the_memory(path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 * path.stat().st_size
+
+
+def test_ids_that_json_escapes_would_merge_stay_apart(path):
+    store, ids = Store("l1"), ["\ud83d\ude00", "\U0001f600"]
+    for id in ids:
+        store.add(id, [1], {id: id})
+    loaded = again(store, path)
+    assert [(id, loaded[id].data) for id in loaded] == [(id, {id: id}) for id in ids]
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    target = tmp_path / "model"
+    target.write_bytes(b"old")
+    target.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        pyknn.save(fitted(), target)
+    assert target.read_bytes() == b"old" and os.listdir(tmp_path) == ["model"]
+
+
+@pytest.mark.skipif(
+    getattr(os, "geteuid", lambda: 1)() != 0, reason="only root can give files away"
+)
+def test_root_keeps_the_owner_of_a_file(tmp_path):
+    target = tmp_path / "model"
+    target.touch(0o600)
+    os.chown(target, 1234, 4321)
+    status = (pyknn.save(fitted(), target), target.stat())[1]
+    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == (1234, 4321, 0o600)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows limits the whole path")
+def test_the_longest_file_name_can_be_saved(tmp_path):
+    assert again(fitted(), tmp_path / ("m" * 255)).predict([[0]]) == ["a"]
+
+
+def test_a_column_of_targets_stays_a_column(path):
+    model = KNeighborsRegressor(1).fit([[0], [5]], [[10], [20]])
+    for each in (model, again(model, path), pickle.loads(pickle.dumps(model))):
+        assert each.partial_fit([[9]], [[30]]).predict([[4], [8]]) == [[20], [30]]
+
+
+@pytest.mark.parametrize("last", [0.5, 0.1, None])
+def test_wide_rows_take_four_bytes_a_value_only_if_all_of_them_can(last, path):
+    rows = np.random.default_rng(0).random((150, 40), dtype="f").tolist()
+    rows[-1][-1] = last
+    model = NearestNeighbors(impute="median").fit(rows)
+    assert again(model, path).kneighbors(rows[-2:]) == model.kneighbors(rows[-2:])
+    assert model.__getstate__()["type"] == ("d" if last == 0.1 else "f")

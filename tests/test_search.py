@@ -13,16 +13,23 @@ from hypothesis import strategies as st
 from strategies import METRICS, problems
 
 from pyknn import KNeighborsClassifier, NearestNeighbors
+from pyknn.core import rows as row_store
 from pyknn.core.metrics import METRICS as RECORDS
 from pyknn.oracle import Oracle, audit
-from pyknn.search import choose, index, packed
-from pyknn.search.tree import Part
+from pyknn.search import choose, packed
+from pyknn.search.tree import Segment
+
+
+def serves(algorithm, metric):
+    power = RECORDS[metric].power if metric in RECORDS else metric
+    return {"kd_tree": bool(power), "packed": power in (0, 1, 2, math.inf)}.get(algorithm, True)
+
 
 WAYS = [
     (algorithm, metric)
     for algorithm in ("auto", "brute", "kd_tree", "packed")
     for metric in METRICS
-    if (algorithm, metric) != ("kd_tree", "hamming")
+    if serves(algorithm, metric)
 ]
 WIDTHS = [1, 2, 3, 5, 8, 9, 17, 32, 40, 129]
 
@@ -35,7 +42,7 @@ def in_miniature(stack):
         (packed, "FEW_PRODUCTS", 2),
         (choose, "FEW_ROWS", 16),
     ]
-    sizes += [(choose, "FEW_COPIES", 1), (index, "FEW_VALUES", 40)]
+    sizes += [(choose, "FEW_DUPLICATES", 1), (row_store, "FEW_VALUES", 40)]
     for module, name, size in [*sizes, (choose, "SMALL_BLOCK", 7), (choose, "LARGE_BLOCK", 25)]:
         stack.enter_context(mock.patch.object(module, name, size))
 
@@ -146,7 +153,7 @@ SHAPES = {
 def test_at_full_size(kind, metric):
     table = SHAPES[kind](np.random.default_rng(0), (3506, 12))
     rows, queries = table[6:].tolist(), [*table[:8].tolist(), (table[0] * 1000).tolist()]
-    for algorithm in ("auto", "packed"):
+    for algorithm in ("auto", "packed") if serves("packed", metric) else ["auto"]:
         model = NearestNeighbors(algorithm=algorithm, metric=metric).fit(rows)
         for k in (3, 100):
             expected = [reference.neighbours(rows, query, k, metric) for query in queries]
@@ -195,7 +202,9 @@ def test_an_algorithm_names_the_metric_it_cannot_serve(algorithm, options):
 def test_auto_follows_the_data_and_not_the_width():
     rng = np.random.default_rng(0)
     cloud, line = rng.normal(size=(20000, 9)), rng.random((20000, 1)) * np.arange(1, 10)
-    parts = [NearestNeighbors().fit(X).dataset_.index().parts[0] for X in (cloud, line, line[:10])]
+    parts = [
+        NearestNeighbors().fit(X).dataset_.index().segments[0] for X in (cloud, line, line[:10])
+    ]
     assert [bool(part.grid) for part in parts] == [True, False, False]
     assert [type(part.root) is tuple for part in parts[1:]] == [True, False]
 
@@ -242,7 +251,7 @@ def test_an_awkward_small_part_does_not_slow_the_large_one():
 @pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
 def test_rounding_in_a_grid_never_lifts_a_score_past_its_cutoff(metric):
     """Rows that land exactly on grid points have no error, though their own values are rounded."""
-    grid = packed.grid_for([(-0.7,), (0.1,), (0.9,)], RECORDS[metric], False)
+    grid = packed.Grid([(-0.7,), (0.1,), (0.9,)], RECORDS[metric], False).numeric
     rows = [(grid.centre[0] + step / grid.scale,) for step in range(-55, 55)]
     for row, query in zip(rows, rows[1:]):
         (a, row_error), (b, query_error) = grid.encode(row), grid.encode(query)
@@ -265,9 +274,9 @@ def test_the_oracle_catches_a_fault_planted_in_the_search(monkeypatch):
     def search(data, queries, k):
         return NearestNeighbors(k).fit(data).kneighbors(queries, return_distance=False)
 
-    add_leaf, rows = Part.add_leaf, [[0], [5], [9]]
+    add_leaf, rows = Segment.add_leaf, [[0], [5], [9]]
     assert Oracle(rows).check([1], 1, search(rows, [[1]], 1)[0])
-    monkeypatch.setattr(Part, "add_leaf", lambda *arguments: add_leaf(*arguments)[1:])
+    monkeypatch.setattr(Segment, "add_leaf", lambda *arguments: add_leaf(*arguments)[1:])
     verdict = Oracle(rows).check([1], 1, search(rows, [[1]], 1)[0])
     assert verdict.reason == "row 0, at 1.0, is left out, but is nearer than row 1, at 4.0"
     assert not audit(search)

@@ -3,12 +3,14 @@ import sys
 import numpy as np
 import pytest
 import sklearn
+from scipy import sparse
 from sklearn import neighbors as theirs
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.utils import estimator_checks
 
 import pyknn
@@ -164,3 +166,52 @@ def test_check_estimator(model):
     if isinstance(model, pyknn.KNeighborsClassifier):
         assert failed.keys() == EXPECTED_FAILURES.keys()
         assert sum(result["status"] == "passed" for result in results) >= 50
+
+
+@pytest.mark.parametrize("kind", ["KNeighborsClassifier", "KNeighborsRegressor"])
+def test_a_model_that_was_fitted_on_arrays_gives_arrays_for_lists(kind):
+    model = getattr(pyknn, kind)(1).fit(np.array([[0], [7]]), np.array([0, 1]))
+    assert (model.predict([[6]]) == 1).all() and not model.predict([[0]])
+    assert model.kneighbors([[6]])[1].shape == model.radius_neighbors([[6]], 1)[1][0][None].shape
+
+
+def test_a_search_on_lists_chooses_as_scikit_learn_does():
+    searches = [
+        GridSearchCV(m.KNeighborsClassifier(), {"n_neighbors": [1, 9]}, scoring="roc_auc", cv=2)
+        for m in (pyknn, theirs)
+    ]
+    ours, other = (search.fit(X[:200].tolist(), y[:200].tolist()) for search in searches)
+    assert ours.best_params_ == other.best_params_ == {"n_neighbors": 9}
+    assert ours.best_score_ == pytest.approx(other.best_score_)
+
+
+@pytest.mark.filterwarnings("ignore:A column-vector y")
+def test_a_column_of_targets_gives_a_column_of_predictions():
+    ours, other = (m.KNeighborsRegressor().fit(X[TRAIN], X[TRAIN, :1]) for m in (pyknn, theirs))
+    assert ours.predict(X[TEST]).shape == (40, 1)
+    assert ours.predict(X[TEST]) == pytest.approx(other.predict(X[TEST]))
+    assert ours.score(X[TEST], X[TEST, :1]) == pytest.approx(other.score(X[TEST], X[TEST, :1]))
+
+
+@pytest.mark.parametrize(
+    ("step", "rows"),
+    [
+        (TfidfVectorizer(), ["red apple", "green apple pie", "blue sea", "deep blue sea"]),
+        (OneHotEncoder(), [["a", "x"], ["a", "y"], ["b", "z"], ["c", "z"]]),
+    ],
+)
+def test_a_step_that_gives_a_sparse_matrix(step, rows):
+    pipeline = make_pipeline(step, pyknn.KNeighborsClassifier(2)).fit(rows, list("aabb"))
+    assert pipeline.predict_proba(rows).tolist() == [[1, 0], [1, 0], [0, 1], [0, 1]]
+
+
+def test_a_sparse_matrix_that_would_not_fit_is_refused_at_once():
+    with pytest.raises(ValueError, match="at most 50,000,000 values.*TruncatedSVD"):
+        pyknn.NearestNeighbors().fit(sparse.coo_matrix((10**5, 10**6)))
+
+
+def test_k_and_the_radius_may_wait_for_the_query():
+    model = pyknn.NearestNeighbors(n_neighbors=None, radius=None).fit([[0], [5]])
+    assert model.kneighbors([[4]], 1) == model.radius_neighbors([[4]], 2) == ([[1]], [[1]])
+    with pytest.raises(TypeError, match="k is None"):
+        model.kneighbors([[4]])

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 from hypothesis import given, settings
@@ -129,8 +130,8 @@ def test_an_index_is_built_only_once_it_pays():
     store, built = store_of([[i] for i in range(100)]), []
     for _ in range(6):
         assert store.search([7], 1)[0].id == 7
-        built.append(store._state[0]._index.count)
-    assert built == [0, 0, 0, 0, 100, 100]
+        built.append(store._state[0]._indexed is not None)
+    assert built == [False] * 4 + [True] * 2
 
 
 def test_a_selective_filter_measures_only_its_matches():
@@ -206,7 +207,7 @@ LOOP.append(LOOP)
         (lambda s: s.add(1.5, [1, 2]), TypeError, "the id is 1.5"),
         (lambda s: s.add(True, [1, 2]), TypeError, "the id is True"),
         (lambda s: s.add("x", [1]), ValueError, "^id 'x' has 1 columns; give it 2"),
-        (lambda s: s.add("x", [1, None]), TypeError, "^id 'x', column 1: None .* of numbers$"),
+        (lambda s: s.add("x", [1, None]), TypeError, "^id 'x', column 1: None .* drop the row$"),
         (lambda s: s.add("x", [1, 2], {1: 2}), TypeError, "^id 'x': {1: 2} is not a JSON value"),
         (lambda s: s.add("x", [1, 2], math.nan), TypeError, "nan is not a JSON value"),
         (lambda s: s.add("x", [1, 2], LOOP), ValueError, "holds itself"),
@@ -230,3 +231,30 @@ def test_a_refused_call_changes_nothing(call, error, words):
     with pytest.raises(error, match=words):
         call(store)
     assert store.search([1, 2]) == [(0, 0, 0)]
+
+
+def test_named_vectors_are_matched_by_name():
+    store = Store("euclidean")
+    store.add("plain", [0, 0])
+    store.add("named", pd.Series({"x": 1, "y": 9}))
+    store.add("dict", {"y": 5, "x": 1})
+    for each in (store, pickle.loads(pickle.dumps(store))):
+        hits = each.search(pd.Series({"y": 9, "x": 1}), 2)
+        assert [(hit.id, hit.distance) for hit in hits] == [("named", 0), ("dict", 4)]
+        with pytest.raises(ValueError, match="the query: the columns differ"):
+            each.search({"x": 1, "z": 9})
+
+
+@pytest.mark.parametrize("bad", [3, 150, 299])
+@pytest.mark.parametrize("rows", [[[i] for i in range(300)], [[0]] * 300], ids=["apart", "equal"])
+def test_an_error_in_a_filter_is_never_swallowed(rows, bad):
+    store = store_of(rows)
+    for _ in range(6):  # Before and after the index is built.
+        with pytest.raises(StopIteration):
+            store.search([0], 300, where=lambda data: data != bad or next(iter(())))
+
+
+def test_a_huge_k_finds_every_duplicate():
+    store = store_of([[0]] * 300)
+    for _ in range(6):
+        assert [hit.id for hit in store.search([0], 10**20, radius=1)] == list(range(300))

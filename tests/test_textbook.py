@@ -283,3 +283,20 @@ def test_the_root_comes_before_the_order():
             hits += 1
             assert classify0([0, 0, 0], rows, "ab", 1) == by_model([0, 0, 0], rows, "ab", 1) == "a"
     assert hits
+
+
+@pytest.mark.parametrize("other", [[[1, 2]], [[1, 2], [3]], [[1, 2]] * 3])
+def test_matrices_of_different_shapes_cannot_be_subtracted(other):
+    with pytest.raises(ValueError, match="differ in shape"):
+        textbook.subtract([[5, 6], [7, 8]], other)
+
+
+def test_the_votes_are_sorted_by_itemgetter_and_need_no_stable_sort(monkeypatch):
+    def unstable(items, **options):
+        backwards = list(items)[::-1]
+        return sorted(backwards, **options)
+
+    monkeypatch.setattr(textbook, "sorted", unstable, raising=False)
+    assert textbook.sort_votes({"a": 1, "b": 1, "c": 2}, "bcac") == [("c", 2), ("b", 1), ("a", 1)]
+    monkeypatch.setattr(textbook, "itemgetter", lambda *_: lambda vote: vote[0])
+    assert textbook.sort_votes({"a": 2, "b": 1}) == [("b", 1), ("a", 2)]

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from collections import Counter
 from typing import Any
 
-from ..evaluation import error_of, held_out_predictions
 from ..files import replace_file
+from ..holdout import error_of, held_out_predictions
 from ..tables import Table
 from ..tables.screening import has_stray_copies
 from ..tables.table import counted, some
@@ -109,7 +109,8 @@ def choose(args: Namespace, table: Table, ks: list[int]) -> Report:
             continue
         task = f"leave-one-out, scale {scale or 'none'}"
         with shared.file_terms(table):
-            predictions = held_out_predictions(model, ks, without_copies=not args.copies)
+            groups = None if args.copies else list(map(tuple, table.rows))
+            predictions = held_out_predictions(model, ks, groups)
             by_row = with_progress(predictions, len(table.rows), task)
             for k, column in zip(ks, zip(*by_row)):
                 guesses[k, scale] = column

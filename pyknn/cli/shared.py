@@ -16,11 +16,11 @@ from operator import sub
 from typing import Any, Union
 from zlib import crc32
 
-from ..core.columns import SCALES
 from ..core.metrics import METRICS, NAMES
+from ..core.scaling import SCALES
 from ..errors import InputError, located
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
-from ..evaluation import held_out_predictions
+from ..holdout import held_out_predictions
 from ..tables import Table
 from ..tables.cells import DecimalMarks, is_missing, is_number, quote, to_number, to_texts
 from ..tables.reading import open_like, open_training
@@ -207,9 +207,7 @@ def scales_to_try(args: Namespace) -> list[str | None]:
     return [scale_of(args)] if args.scale or args.metric in SPHERICAL else [None, "minmax"]
 
 
-def fit(
-    args: Namespace, table: Table, k: int, scale: str | None, queries: Sequence[Any] = ()
-) -> Model:
+def fit(args: Namespace, table: Table, k: int, scale: Any, queries: Sequence[Any] = ()) -> Model:
     """A model of the table. It fills gaps only if the table or the `queries` may have any, so
     that plain numbers get a plain model, which is quicker and smaller to export."""
     if args.p != 2 and args.metric != "minkowski":
@@ -271,7 +269,8 @@ def checksum(value: object) -> int:
 def losses(args: Namespace, table: Table, scale: str | None) -> list[float]:
     """Each row's error when it is left out: 0 or 1, or the square."""
     k = min(args.k, len(table.rows) - 1)
-    guesses = held_out_predictions(fit(args, table, k, scale), [k], has_stray_copies(table.rows))
+    groups = list(map(tuple, table.rows)) if has_stray_copies(table.rows) else None
+    guesses = held_out_predictions(fit(args, table, k, scale), [k], groups)
     pairs = zip(table.labels, guesses)
     return [(y - guess) * (y - guess) if args.regress else y != guess for y, (guess,) in pairs]
 
@@ -310,8 +309,8 @@ def in_file_terms(error: InputError, training: Table, source: Source, query: int
         place = place_in(training, row, column)
         if query_place:  # A fault between a query and a row, such as an overflow, names both.
             place["file"] = str(InputError(training.name, **query_place))
-    options = [option for option in error.options if option[0] not in LIBRARY_OPTIONS]
-    return InputError(error.cause, *options, **place)
+    options = [x for x in error.remedies if isinstance(x, str) or x[0] not in LIBRARY_OPTIONS]
+    return InputError(error.cause, *options, predicate=error.predicate, **place)
 
 
 def place_in(source: Source, row: int | None, column: int | None) -> dict[str, Any]:

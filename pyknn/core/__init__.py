@@ -1,1 +1,20 @@
-"""What the estimators are made of. A query passes through `inputs`, `dataset` and `voting`."""
+"""The pieces that a model is made of. Nothing in this folder knows how rows are searched.
+
+Three words have a fixed meaning throughout the package:
+
+    row         what a user gives, such as {"age": None, "town": "Oslo"}
+    stored row  the same row as floats, with a code for each category and NaN for a missing number
+    point       the same row as it is measured: filled in, scaled, and prepared for the metric
+
+Read the modules in this order:
+
+    inputs      turns lists, arrays and frames into rows of checked floats
+    metrics     measures the distance between two points
+    voting      turns the nearest rows into a prediction
+    columns     knows the names and the categories of the columns, and makes stored rows
+    rows        keeps stored rows, or points, in little memory
+    scaling     learns how to scale each column
+    categories  measures points that have categories
+    encoder     makes points, with all of the above
+    outputs     turns results into arrays, for callers who use NumPy
+"""

@@ -1,99 +1,176 @@
-"""What is learnt about the columns: their categories, fill values and scaling.
+"""The columns of a table: their names, their categories, and how to read a row of them.
 
-A dataset keeps each row as floats, with a code for a category and NaN for a missing number.
-Exported models carry `coded`, `expanded` and what they call, so those must run on MicroPython.
+A categorical column holds values such as "red" and "blue", which are either equal or different
+and are never subtracted. Each category gets a code, in the order in which the categories came.
 """
 
 from __future__ import annotations
 
-import math
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from math import nan
 
-from ..errors import InputError, InputTypeError
-from ..textbook import rescale
+from ..errors import InputError, InputTypeError, located
+from . import inputs
 from .inputs import is_missing, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Container, Iterable, Sequence
     from typing import Any
 
     from .inputs import Names
+    from .metrics import Row
 
-    Column = Sequence[float]
-    Scaling = tuple[list[float], list[float]]  # (offsets, spans); a span of 0 marks a constant
-    Extent = tuple[list[float], list[float]]  # (lowest, highest) value of each column
-    Codes = dict[int, dict[Any, int]]  # For a categorical column, the code of each category.
-    Layout = tuple[list[int], list[tuple[int, list[int]]]]  # See `layout_of`.
+    Codes = dict[int, dict[Any, int]]  # For each categorical column, the code of each category.
 
-SCALES = (None, "minmax", "standard")
-MAX_CATEGORIES = 1000  # Each is a column of every row.
+MAX_CATEGORIES = 1000  # A column with more different values is probably an id or free text.
+UNKNOWN = -1  # The code of a category that no training row has.
 
 
-def check_scale(scale: str | None) -> None:
-    if scale not in SCALES:
-        raise ValueError(f"scale is {scale!r}; use None, 'minmax' or 'standard'")
+class Columns:
+    """What a model knows about its columns. A `Columns` object never changes.
 
+    names   the name of each column, or None
+    width   the number of columns; 0 until the first row has been seen
+    codes   for each categorical column, the code of each category. None is the missing category.
+    impute  whether a number may be missing
 
-def coded(row: list[Any], codes: Codes, impute: bool) -> tuple[list[Any], list[int]]:
-    """The row with its categories as codes, -1 for an unseen one, and with 0 for any number that
-    is to be filled in; and the columns of those."""
-    values, gaps = list(row), []
-    for j, value in enumerate(row):
-        if j in codes:
-            values[j] = codes[j].get(None if is_missing(value) else value, -1)
-            if values[j] < 0:
-                check_unseen(value, codes[j])
-        elif impute and is_missing(value):
-            values[j] = 0
-            gaps.append(j)
-    return values, gaps
-
-
-def check_unseen(category: Any, known: Iterable[Any]) -> None:
-    """Refuse 2.0 where the data has "2", or True where it has "True": it would match nothing."""
-
-    def spelt(value: Any) -> str:
-        return str(int(value) if isinstance(value, float) and value % 1 == 0 else value)
-
-    for other in known:
-        if other is not None and category is not None and spelt(other) == spelt(category):
-            raise ValueError(f"has {repr(category)} where the data has {repr(other)}; convert it")
-
-
-def expanded(row: Column, fills: Column, scaling: Scaling | None, layout: Layout) -> list[float]:
-    """A row as it is measured: its numbers, filled and scaled, and then its one-hot columns."""
-    numeric, one_hot = layout
-    values = [row[j] if row[j] == row[j] else fills[j] for j in numeric]
-    if scaling:
-        values = rescale(values, scaling[0], scaling[1])
-    for j, order in one_hot:
-        values += [1.0 if row[j] == code else 0.0 for code in order]
-    return values
-
-
-def layout_of(width: int, codes: Codes) -> Layout:
-    """(the numeric columns, (column, its codes in order) for each categorical one).
-
-    Categories are sorted, so the order of the rows cannot change the last bit of a distance.
+    >>> columns, stored = Columns(["kg", "says"], codes={1: {}}).learn([[4, "meow"], [30, "woof"]])
+    >>> list(stored)
+    [(4.0, 0.0), (30.0, 1.0)]
+    >>> columns.read({"says": "moo", "kg": 600})
+    (600.0, -1.0)
     """
 
-    def key(category: Any) -> tuple[bool, Any]:
-        is_number = isinstance(category, (int, float))
-        return not is_number, category if is_number else repr(category)
+    def __init__(
+        self, names: Names = None, width: int = 0, codes: Codes | None = None, impute: bool = False
+    ) -> None:
+        self.names, self.width, self.codes, self.impute = names, width, codes or {}, impute
 
-    one_hot = [(j, [codes[j][each] for each in sorted(codes[j], key=key)]) for j in sorted(codes)]
-    return [j for j in range(width) if j not in codes], one_hot
+    def read(self, row: object) -> tuple[float, ...]:
+        """Return a user's row as a stored row, or raise an error that names the faulty column."""
+        if not (self.codes or self.impute):
+            return inputs.float_row(row, self.width, self.names)
+        values, missing = inputs.plain_row(row, self.names), set()
+        for j, value in enumerate(values):
+            if j in self.codes:
+                values[j] = code_in_column(value, self.codes[j], j)
+            elif self.impute and is_missing(value):
+                values[j] = 0  # This passes the check below, and is then replaced by NaN.
+                missing.add(j)
+        numbers = inputs.float_row(values, self.width, None)
+        if missing:
+            return tuple(nan if j in missing else x for j, x in enumerate(numbers))
+        return numbers
+
+    def learn(self, rows: Iterable[object]) -> tuple[Columns, Iterable[Row]]:
+        """Return (the columns as they are with these training rows, the rows as stored rows).
+
+        If the rows bring nothing new, the first item is this same object. The stored rows may be
+        read one by one, so that a large table is not held in memory twice.
+        """
+        width, codes = self.width, self.codes
+        if not width:
+            remaining = iter(rows)
+            first = next(inputs.read_each(remaining, lambda row: inputs.plain_row(row, self.names)))
+            width, rows = len(first), rows if type(rows) is list else chain([first], remaining)
+        if codes:
+            codes = {j: dict(known) for j, known in codes.items()}
+            rows = list(inputs.read_each(rows, lambda row: self._add_categories(row, codes)))
+        is_same = (width, codes) == (self.width, self.codes)
+        columns = self if is_same else Columns(self.names, width, codes, self.impute)
+        in_bulk = None if codes else inputs.narrow_rows(rows, width)
+        return columns, in_bulk or inputs.read_each(rows, columns.read)
+
+    def _add_categories(self, row: object, codes: Codes) -> list[Any]:
+        """Give each new category of the row a code in `codes`. Return the row as a list."""
+        values = inputs.plain_row(row, self.names)
+        for j, known in codes.items():
+            value = None if j >= len(values) or is_missing(values[j]) else plain(values[j])
+            try:
+                if value in known:
+                    continue
+            except TypeError:
+                cause = f"{value!r:.40} cannot be a category"
+                raise InputTypeError(cause, "use text or a number", column=j) from None
+            # New training rows may add "a" to "A", but they may not add 2.0 to "2".
+            earlier = self.codes[j]
+            code_in_column(value, {x: earlier[x] for x in earlier if type(x) is not type(value)}, j)
+            if len(known) == MAX_CATEGORIES:
+                cause = f"there are over {MAX_CATEGORIES:,} categories"
+                raise InputError(cause, "drop the column", column=j)
+            known[value] = len(known)
+        return values
+
+    def decode(self, rows: Iterable[Row]) -> list[list[Any]]:
+        """Return stored rows with their categories in place of the codes."""
+        categories = {j: list(known) for j, known in self.codes.items()}
+        return [
+            [categories[j][int(x)] if j in categories else x for j, x in enumerate(row)]
+            for row in rows
+        ]
 
 
-def categorical_columns(features: Any, rows: list[list[Any]], names: Names) -> list[int]:
-    """The columns that `categorical_features` stands for."""
-    width = len(rows[0])
-    if isinstance(features, str) and features == "auto":
-        return [j for j, column in enumerate(zip_longest(*rows)) if is_text(column, j)]
+def code_in_column(value: object, known: dict[Any, int], j: int) -> int:
+    """Like `code_of`, but an error names column j."""
+    try:
+        return code_of(value, known)
+    except (TypeError, ValueError) as error:
+        raise located(error, predicate=isinstance(error, ValueError), column=j) from None
+
+
+# Exported models carry the next three functions, so these must run on MicroPython.
+
+
+def code_of(value: Any, known: dict[Any, int]) -> int:
+    """Return the code of a category, or UNKNOWN if the category is not among the known ones."""
+    code = known.get(None if is_missing(value) else value, UNKNOWN)
+    if code == UNKNOWN and not is_missing(value):
+        check_unseen(value, known)
+    return code
+
+
+def check_unseen(value: Any, known: Iterable[Any]) -> None:
+    """Refuse a new value that is only another spelling of a known value.
+
+    "blue" is not equal to "Blue", and 2.0 is not equal to "2". Such a value would silently match
+    no row, although the user surely meant the known value.
+    """
+    spelt = spelling(value)
+    for other in known:
+        if other is not None and value is not None and spelling(other) == spelt:
+            raise ValueError(f"has {repr(value)} where the data has {repr(other)}; convert it")
+
+
+def spelling(value: Any, fold_case: bool = True) -> str:
+    """Return a value in a standard spelling, whatever its type, letter case and padding.
+
+    >>> spelling(" Blue"), spelling("02134"), spelling(2134.0), spelling("2.50")
+    ('blue', '2134', '2134', '2.5')
+    """
+    text = str(value).strip().lower() if fold_case else str(value).strip()
+    if text.replace(".", "", 1).isdigit():
+        return (text.rstrip("0").rstrip(".") if "." in text else text).lstrip("0") or "0"
+    return text
+
+
+# Which columns are categorical
+
+
+def categorical_columns(
+    features: str | Iterable[object], rows: list[list[Any]], names: Names, marked: Container[int]
+) -> list[int]:
+    """Return the columns that the parameter `categorical_features` stands for.
+
+    "auto" stands for the columns that hold text, and for the `marked` ones, which have a
+    categorical type in the user's frame.
+    """
+    if features == "auto":
+        columns = enumerate(zip_longest(*rows))
+        return [j for j, column in columns if j in marked or is_text(column, j)]
     if isinstance(features, str):
         raise ValueError(f"categorical_features is {features!r}; give 'auto' or a list of columns")
-    found = []
+    found, width = [], len(rows[0])
     for key in features:
         if type(key) is int and -width <= key < width:
             found.append(key % width)
@@ -105,70 +182,21 @@ def categorical_columns(features: Any, rows: list[list[Any]], names: Names) -> l
     return found
 
 
-def is_text(column: Sequence[Any], j: int) -> bool:
-    """True if a tenth of the values are text. Fewer are strays among numbers, to be refused."""
+def is_text(column: Sequence[object], j: int) -> bool:
+    """Return True if at least a tenth of the values in column j are text.
+
+    Less text than that is probably a typing mistake in a column of numbers, and is refused later.
+    A column of measurements that were read as text, such as "39.1", is refused here. As categories
+    they would lose their order: "39.1" would be as far from "39.2" as from "80.0".
+    """
     values = [value for value in column if not is_missing(value)]
     if not 10 * sum(isinstance(value, str) for value in values) >= len(values) > 0:
         return False
-    # Measurements that were read as text, perhaps with a mark for gaps, would lose their order.
     distinct = set(map(str, values))
     numbers = [text for text in distinct if text.lstrip(" -").replace(".", "", 1).isdecimal()]
     is_measured = len(numbers) > 20 or any(float(text.lstrip(" -")) % 1 for text in numbers)
+    # A few values that are not numbers may be marks for missing values, such as "?".
     if is_measured and len(distinct) - len(numbers) <= max(1, len(numbers) // 10):
-        cause = "it holds text that reads as numbers; convert it, with None for the gaps"
-        raise InputError(cause, ("categorical_features", [j]), column=j)
+        remedies = "convert it, with None for missing values", ("categorical_features", [j])
+        raise InputError("it holds text that reads as numbers", *remedies, column=j)
     return True
-
-
-def learn_categories(row: list[Any], codes: Codes) -> None:
-    """Give a code to each category of the row that has none."""
-    for j, known in codes.items():
-        if j < len(row):
-            try:
-                known.setdefault(None if is_missing(row[j]) else plain(row[j]), len(known))
-            except TypeError:
-                cause = f"{row[j]!r:.40} cannot be a category; use text or a number"
-                raise InputTypeError(cause, column=j) from None
-            if len(known) > MAX_CATEGORIES:
-                cause = f"there are over {MAX_CATEGORIES:,} categories; drop the column"
-                raise InputError(cause, column=j)
-
-
-def median(column: Column) -> float:
-    """The median of the values that are not missing; 0 if all are."""
-    values = sorted([x for x in column if x == x]) or [0.0]
-    low, high = values[(len(values) - 1) // 2], values[len(values) // 2]
-    return (low + high) / 2 if math.isfinite(low + high) else low / 2 + high / 2
-
-
-def extent_of(scale: Any, columns: Iterable[Column], before: Extent | None = None) -> Extent:
-    """The columns' extent, joined with an earlier one. Refuses what `scale` could not serve."""
-    ends = [(min(column, default=math.inf), max(column, default=-math.inf)) for column in columns]
-    lows, highs = [low for low, _ in ends], [high for _, high in ends]
-    if before:
-        lows, highs = list(map(min, before[0], lows)), list(map(max, before[1], highs))
-    for j, (low, high) in enumerate(zip(lows, highs)):
-        if scale and high - low == math.inf:
-            raise InputError("its range overflows a 64-bit float; divide it first", column=j)
-        if scale == "standard" and low < high and not 1e-140 < high - low < 1e140:
-            raise InputError("its variance overflows or underflows; rescale it first", column=j)
-    return lows, highs
-
-
-def learn_scaling(scale: Any, columns: Iterable[Column], extent: Extent) -> Scaling:
-    """Even without a `scale`, a column that has no values gets a span of 0, and so never counts."""
-    pairs = []
-    for column, low, high in zip(columns, *extent):
-        if low > high or not scale:
-            pairs.append((0.0, float(low <= high)))
-        elif scale == "standard" and low < high:
-            pairs.append(mean_and_deviation(column))
-        else:
-            pairs.append((low, high - low))
-    return [offset for offset, _ in pairs], [span for _, span in pairs]
-
-
-def mean_and_deviation(column: Column) -> tuple[float, float]:
-    # `fsum` rounds once, so neither the order of the rows nor the runtime changes a bit.
-    mean = math.fsum(column) / len(column)
-    return mean, math.sqrt(math.fsum([(x - mean) * (x - mean) for x in column]) / len(column))

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .. import __version__
-from ..core.columns import expanded
-from ..core.dataset import Dataset
 from ..core.inputs import plain
+from ..dataset import Dataset
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor, Neighbors, Predictor
 from ..textbook import check_k
 from . import records, source
 from .records import Row
 from .scikit import Scaler, unwrap
-from .shrinking import check_shrinkable, shrink
+from .shrinking import check_shrinkable, measured_rows, shrink
+from .standalone import expanded
 
 __all__ = ["export", "shrink"]
 
@@ -47,7 +47,7 @@ def export(
     ('far', ([1.0], [1]))
     """
     model, scalers, names = unwrap(model)
-    names = (names or model.dataset_.names) if columns is None else list(columns)
+    names = (names or model.dataset_.columns.names) if columns is None else list(columns)
     if max_bytes is not None:
         model = shrink_to_fit(model, max_bytes, scalers)
     values = values_of(model, names, scalers)
@@ -101,43 +101,51 @@ def values_of(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, 
 
 def column_values(model: Neighbors, names: Any, scalers: list[Scaler]) -> dict[str, Any]:
     dataset = model.dataset_
-    if names and len(names) != dataset.width:
-        raise ValueError(f"there are {len(names)} names for {dataset.width} columns; give one each")
-    if scalers and dataset.codes:
+    if names and len(names) != dataset.columns.width:
+        raise ValueError(
+            f"there are {len(names)} names for {dataset.columns.width} columns; give one each"
+        )
+    if scalers and dataset.columns.codes:
         raise ValueError("categories that have passed through a scaler cannot be exported")
     offsets, spans = scaling_of(dataset)
-    codes = (f"({j}, {category_codes(known)})" for j, known in dataset.codes.items())
+    codes = (f"({j}, {category_codes(known)})" for j, known in dataset.columns.codes.items())
     return {
         "NAMED": bool(names),
         "PIPED": bool(scalers),
-        "MIXED": dataset.is_mixed,
+        "MIXED": bool(dataset.columns.codes or dataset.impute),
         "SCALED": bool(spans),
-        "WIDTH": str(dataset.width),
+        "WIDTH": str(dataset.columns.width),
         "COLUMNS": listed(map(column_name, names or ())),
         "SCALERS": listed(listed(map(floats, scaler)) for scaler in scalers),
         "CODES": f"dict({listed(codes)})",
-        "FILLS": floats(dataset.fills() if dataset.impute else []),
-        "LAYOUT": literal(dataset.layout),
+        "FILLS": floats(dataset.encoder().fills),
+        "LAYOUT": literal(layout_of(dataset)),
         "OFFSETS": floats(offsets),
         "SPANS": floats(spans),
-        "ONCE_SCALED": literal(" once scaled" if dataset.scale else ""),
+        "ONCE_SCALED": literal("once scaled " if dataset.encoder().scaling else ""),
     }
+
+
+def layout_of(dataset: Dataset) -> tuple[list[int], list[tuple[int, list[int]]]]:
+    encoder = dataset.encoder()
+    return encoder.numeric, [(j, list(map(int, at))[:-1]) for j, at in encoder.positions.items()]
 
 
 def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
     """(offsets, spans) of the measured columns, one-hot ones too; or none if they do nothing."""
-    offsets, spans = dataset.scaling() or ([], [])
+    offsets, spans = dataset.encoder().scaling or ([], [])
     if not dataset.scale and all(spans):
         return [], []
-    one_hot = sum(map(len, dataset.codes.values()))
+    one_hot = sum(map(len, dataset.columns.codes.values()))
     return offsets + [0.0] * one_hot, spans + [1.0] * one_hot
 
 
 def metric_values(model: Neighbors, unscaled: bool) -> dict[str, Any]:
     metric = model.dataset_.metric
-    relative, absolute = metric.margins(len(model.dataset_.index().rows[0]))
+    relative, absolute = metric.margins(model.dataset_.encoder().one_hot_width + 1)
     with_power = "lambda a, b: minkowski(a, b, POWER)"
-    shape = "ball" if metric.approximate is math.dist else metric.grid
+    shape = {2: "ball", 1: "diamond", math.inf: "cube", 0: "hash"}.get(metric.power or 0)
+    is_general = shape is None
     divisor = "span * span" if shape == "ball" else "span"
     return {
         **{name.upper(): name == shape for name in ("ball", "diamond", "cube", "hash")},
@@ -146,8 +154,8 @@ def metric_values(model: Neighbors, unscaled: bool) -> dict[str, Any]:
         "DIVISORS": f'[{divisor} or float("inf") for span in SPANS]',
         "PREPARED": metric.prepare is not None,
         "PREPARE": getattr(metric.prepare, "__name__", "None"),
-        "DISTANCE": metric.distance.__name__ if metric.p is None else with_power,
-        "POWER": literal(metric.p or 1),
+        "DISTANCE": with_power if is_general else metric.distance.__name__,
+        "POWER": literal(metric.power if is_general else 1),
         "UNDERFLOW": literal(metric.underflow),
         # A little more than the metric asks, for the roundings of scaling and of `widen`.
         "RELATIVE": literal(relative + 2.0**-46),
@@ -162,7 +170,8 @@ def vote_values(model: Neighbors) -> dict[str, Any]:
         "CLASSIFIES": classifies,
         "REGRESSES": isinstance(model, KNeighborsRegressor),
         "WEIGHTED": getattr(model, "weights", None) == "distance",
-        "RANKED": getattr(model, "tie_break", None) == "smallest",
+        "RANKED": classifies and (ties or getattr(model, "tie_break", None) == "smallest"),
+        "NEAREST_WINS": getattr(model, "tie_break", None) == "nearest",
         "TIES": ties,
         "POOLED": ties and classifies,  # A mean depends on the order of its terms.
         "K": str(check_k(model.n_neighbors, model.n_samples_fit_)),
@@ -187,10 +196,12 @@ def numbered_labels(model: Neighbors) -> tuple[list[str], Row]:
 
 def data_values(model: Neighbors) -> dict[str, Any]:
     dataset, spans = model.dataset_, scaling_of(model.dataset_)[1]
-    measured: list[Row] = list(dataset.index().rows[: dataset.count])
+    measured: list[Row] = measured_rows(dataset)
     stored = min(measured, unscaled_rows(dataset) or measured, key=records.row_bytes)
-    copies = dataset.count if getattr(model, "include_ties", False) else model.n_neighbors
-    values = records.pack(stored, measured, numbered_labels(model)[1], copies, dataset.metric.tree)
+    copies = dataset.count if getattr(model, "include_ties", False) else model.n_neighbors or 1
+    values = records.pack(
+        stored, measured, numbered_labels(model)[1], copies, bool(dataset.metric.power)
+    )
     if stored is not measured:  # A constant column never counts.
         values["ORDER"] = tuple(j for j in values["ORDER"] if spans[j])
     return {"UNSCALED_DATA": stored is not measured, **values}
@@ -201,12 +212,12 @@ def unscaled_rows(dataset: Dataset) -> list[Row]:
     and the numbers so moderate that no gap overflows or underflows where its scaled one would not.
     """
     metric, (offsets, spans) = dataset.metric, scaling_of(dataset)
-    if not (spans and metric.tree) or metric.prepare or (metric.p or 1) < 1:
+    if not (spans and metric.power) or metric.prepare or metric.power < 1:
         return []
     if not all(1e-50 < abs(x) < 1e50 for x in offsets + spans if x):
         return []
-    fills = dataset.fills() if dataset.impute else []
-    return [expanded(row, fills, None, dataset.layout) for row in dataset.rows()]
+    fills = dataset.encoder().fills
+    return [expanded(row, fills, layout_of(dataset)) for row in dataset.store.rows[: dataset.count]]
 
 
 # Values as source text. Whatever they hold, they stay data.

@@ -10,8 +10,8 @@ from itertools import groupby
 from typing import Any
 
 from ..core.metrics import manhattan
-from ..core.storage import narrowest
 from ..search.tree import cut_between_values
+from ..storage import narrowest
 
 Row = Sequence[float]
 

@@ -9,17 +9,17 @@ from __future__ import annotations
 
 import heapq
 import math
-from array import array
 from collections import Counter
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
-from ..core.dataset import Dataset
+from ..core.categories import one_hot
 from ..core.metrics import METRICS
-from ..core.storage import state_of
+from ..core.rows import RowStore
+from ..dataset import Dataset
 from ..estimators import KNeighborsClassifier
-from ..search.index import Index
+from ..search.choose import build_index
+from ..storage import state_of
 from .records import Row
 
 K_MEANS_ROUNDS = 3
@@ -56,7 +56,7 @@ def check_shrinkable(model: Any, name: str, budget: Any) -> None:
 
 
 def prototypes_of(dataset: Dataset, count: int) -> Dataset:
-    measured, classes = dataset.index().rows, dict[Any, list[int]]()
+    measured, classes = measured_rows(dataset), dict[Any, list[int]]()
     for i in range(dataset.count):
         classes.setdefault(dataset.labels[i], []).append(i)
     clusters, weights = [], {}
@@ -66,7 +66,9 @@ def prototypes_of(dataset: Dataset, count: int) -> Dataset:
         clusters += k_means(measured, sample, share)
     labels = [dataset.labels[cluster[0]] for cluster in clusters]
     rows = {i: filled(dataset, i) for i in sorted(weights)}
-    if dataset.metric.tree and not dataset.metric.has_units:  # Elsewhere a mean stands for nothing.
+    if (
+        dataset.metric.power and not dataset.metric.has_units
+    ):  # Elsewhere a mean stands for nothing.
         with suppress(ValueError):  # The metric may refuse a centre, as cosine does all zeros.
             small = like(dataset, centres_of(dataset, rows, clusters, labels), labels)
             return without_harmful(small, rows, dataset.labels, weights)
@@ -80,7 +82,7 @@ def centres_of(
     """Each cluster's means and commonest categories, moved by LVQ and then rounded."""
     centres = [list(mean([rows[i] for i in cluster])) for cluster in clusters]
     for centre, cluster in zip(centres, clusters):
-        for j in dataset.codes:
+        for j in dataset.columns.codes:
             centre[j] = Counter(rows[i][j] for i in cluster).most_common(1)[0][0]
     for rate in LVQ_RATES:
         sharpen(centres, like(dataset, centres, labels), rows, dataset.labels, rate)
@@ -94,7 +96,7 @@ def without_harmful(
     """Drop each prototype without which more rows would be right, but never a class's last."""
     gains, left = [0.0] * small.count, Counter(small.labels)
     for i, row in rows.items():
-        pairs = small.index().nearest(small.transform(row), min(2, small.count), None, False)
+        pairs = small.index().nearest(small.encoder().point(row), min(2, small.count), None, False)
         first, second = (small.labels[pairs[n][1]] == labels[i] for n in (0, -1))
         gains[pairs[0][1]] += weights[i] * (first - second)
     kept = set(range(small.count))
@@ -103,7 +105,7 @@ def without_harmful(
             kept.remove(c)
             left[small.labels[c]] -= 1
     order = sorted(kept)
-    return like(small, list(map(small.row, order)), [small.labels[c] for c in order])
+    return like(small, [small.store.rows[c] for c in order], [small.labels[c] for c in order])
 
 
 def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
@@ -111,13 +113,23 @@ def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
 
     A scaling learnt from a few prototypes would stretch the columns in which the classes agree.
     """
-    empty = dataset.emptied(dataset.settings)
-    empty.inherited = [*(dataset.scaling() or ([], [])), dataset.fills() if dataset.impute else []]
-    return empty.fill(array("d", chain.from_iterable(rows)), dataset.width, dataset.codes, labels)
+    small = Dataset(dataset.settings, dataset.arrays, inherited=dataset.encoder())
+    small.append(dataset.columns, [tuple(map(float, row)) for row in rows], labels)
+    return small
+
+
+def measured_rows(dataset: Dataset) -> list[Row]:
+    """The points, with their categories one-hot."""
+    encoder, points = dataset.encoder(), dataset.index().points[: dataset.count]
+    if not encoder.metric.categories:
+        return points
+    return [one_hot(point, len(encoder.numeric), encoder.one_hot_width) for point in points]
 
 
 def filled(dataset: Dataset, i: int) -> Row:
-    return [x if x == x else dataset.fills()[j] for j, x in enumerate(dataset.row(i))]
+    return [
+        x if x == x else dataset.encoder().fills[j] for j, x in enumerate(dataset.store.rows[i])
+    ]
 
 
 def narrowed(x: float, is_whole: bool) -> float:
@@ -139,7 +151,9 @@ def k_means(rows: list[Any], members: list[int], count: int) -> list[list[int]]:
     """At most `count` clusters of the members, grown from evenly spaced ones."""
     centres = spaced(list(dict.fromkeys(tuple(rows[i]) for i in members)), count)
     for _ in range(K_MEANS_ROUNDS):
-        index = Index(METRICS["euclidean"], "auto").extended(centres)
+        store = RowStore()
+        store.append_at(0, centres)
+        index = build_index(METRICS["euclidean"], store, len(centres), "auto")
         clusters: dict[int, list[int]] = {}
         for i in members:
             clusters.setdefault(index.nearest(tuple(rows[i]), 1, None, False)[0][1], []).append(i)
@@ -151,18 +165,18 @@ def sharpen(
     centres: list[list[float]], small: Dataset, rows: dict[int, Row], labels: list[Any], rate: float
 ) -> None:
     """One round of LVQ. A row near a border draws its class's prototype, and repels the rival."""
-    index, distance = small.index(), small.metric.distance
+    index, distance = small.index(), small.encoder().metric.distance
     for i, row in rows.items():
-        query = small.transform(row)
+        query = small.encoder().point(row)
         pairs = index.nearest(query, min(3, small.count), None, False)
         own = [c for _, c in pairs if small.labels[c] == labels[i]]
         rivals = [c for _, c in pairs if small.labels[c] != labels[i]]
         if own and rivals:
             both = [centres[own[0]], centres[rivals[0]]]
-            near, far = sorted(distance(query, small.transform(centre)) for centre in both)
+            near, far = sorted(distance(query, small.encoder().point(centre)) for centre in both)
             if near > BORDER * far:
                 for centre, step in zip(both, (rate, -rate)):
-                    for j in small.layout[0]:
+                    for j in small.encoder().numeric:
                         centre[j] += step * (row[j] - centre[j])
 
 

@@ -31,7 +31,7 @@ def gather(wanted: list[str], values: dict[str, Any]) -> list[str]:
             known[name] = portable(known[name], tuple(s for s in switches if s[0] in known[name]))
         used = set() if name in ("DATA", "FORKS") else globals_in(known[name])  # They are long.
         wanted += sorted(used.intersection(known).difference(wanted))
-    functions = [known[name] for name in wanted if known[name].startswith("def ")]
+    functions = [text for name, text in known.items() if name in wanted and text[:4] == "def "]
     rest = [text for name, text in known.items() if name in wanted and text not in functions]
     return [*functions, "\n".join(rest)]
 

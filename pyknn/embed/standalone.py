@@ -12,8 +12,8 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..core.columns import check_unseen, coded, expanded
-from ..core.inputs import in_order
+from ..core.columns import check_unseen, code_of
+from ..core.inputs import in_order, is_missing
 from ..core.metrics import range_fault
 from ..core.voting import inverse_weights, shares, weighted_mean, winner
 from ..textbook import as_list, check_labels, check_number, check_row, rescale
@@ -24,6 +24,7 @@ CLASSIFIES: bool
 REGRESSES: bool
 WEIGHTED: bool
 RANKED: bool  # A tied vote goes to the smallest label.
+NEAREST_WINS: bool
 TIES: bool  # Rows as near as the K-th vote too.
 POOLED: bool  # And they are only counted, so that a mass of them takes no memory.
 NAMED: bool
@@ -76,16 +77,18 @@ FORKS: bytes
 
 def predict(row: Any) -> Any:
     """Return the prediction for one row."""
-    labels, weights = votes(row)
+    labels, weights, distances = votes(row)
     if REGRESSES:
         return weighted_mean(labels, weights)
     else:
-        return winner(labels, weights, RANKS if RANKED else None)
+        return winner(
+            labels, weights, distances if NEAREST_WINS else None, RANKS if RANKED else None
+        )
 
 
 def predict_proba(row: Any) -> list[float]:
     """Return each class's share of the vote, in the order of CLASSES."""
-    labels, weights = votes(row)
+    labels, weights, _ = votes(row)
     return shares(labels, weights, CLASSES)
 
 
@@ -127,7 +130,7 @@ def add_class(label: Any) -> None:
         RANKS.update({known: rank for rank, known in enumerate(CLASSES)})
 
 
-def votes(row: Any) -> tuple[list[Any], list[float]]:
+def votes(row: Any) -> tuple[list[Any], list[float], list[float]]:
     best = nearest(row, None)
     labels = [found[2] for found in best]
     weights = inverse_weights([found[0] for found in best]) if WEIGHTED else [1.0] * len(best)
@@ -137,7 +140,26 @@ def votes(row: Any) -> tuple[list[Any], list[float]]:
             for _ in range(found[4]):
                 totals[found[2]] = totals.get(found[2], 0.0) + weight
         weights = [totals.pop(label, 0.0) for label in labels]
-    return labels, weights
+    return labels, weights, [found[0] for found in best]
+
+
+def coded(row: list[Any], codes: Any, impute: bool) -> tuple[list[Any], list[int]]:
+    values, gaps = list(row), []
+    for j, value in enumerate(row):
+        if j in codes:
+            values[j] = code_of(value, codes[j])
+        elif impute and is_missing(value):
+            values[j] = 0
+            gaps.append(j)
+    return values, gaps
+
+
+def expanded(row: Row, fills: Row, layout: Any) -> list[float]:
+    numeric, one_hot = layout
+    values = [row[j] if row[j] == row[j] else fills[j] for j in numeric]
+    for j, order in one_hot:
+        values += [1.0 if row[j] == code else 0.0 for code in order]
+    return values
 
 
 def read(row: Any, name: str) -> list[float]:
@@ -156,7 +178,7 @@ def read(row: Any, name: str) -> list[float]:
     if MIXED:
         for j in gaps:
             values[j] = FILLS[j]
-        values = expanded(values, FILLS, None, LAYOUT)
+        values = expanded(values, FILLS, LAYOUT)
     return values
 
 
@@ -168,7 +190,7 @@ def transform(values: Row, name: str) -> Row:
         try:
             values = PREPARE(values)
         except ValueError as error:
-            raise ValueError(name + " " + str(error).replace(";", ONCE_SCALED + ";"))  # noqa: B904
+            raise ValueError(name + " " + ONCE_SCALED + str(error))  # noqa: B904
     return values
 
 

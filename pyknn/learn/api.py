@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Optional, Protocol
 
 from ..core import inputs
-from ..core.columns import check_scale
+from ..core.scaling import check_scale
 from ..errors import InputError, InputTypeError
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..files import replace_file

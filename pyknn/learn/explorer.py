@@ -14,7 +14,7 @@ from itertools import chain, product
 from operator import ne
 from typing import Any
 
-from ..core.columns import SCALES
+from ..core.scaling import SCALES
 from ..estimators import NearestNeighbors
 from ..textbook import count_votes, sort_votes
 from . import canvas

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import textbook
-from ..core.columns import extent_of, learn_scaling, mean_and_deviation
+from ..core.scaling import extent_of, learn_scaling, mean_and_deviation
 
 Row = list[float]
 

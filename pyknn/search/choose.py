@@ -1,4 +1,8 @@
-"""Building a part of an index. "auto" counts work on a sample, and never reads a clock."""
+"""Building an index, and choosing the algorithm for each of its segments.
+
+The algorithm changes only the speed of a query, never its answer. "auto" chooses by counting the
+work that each algorithm does on a sample. It never reads a clock, so it always chooses the same.
+"""
 
 from __future__ import annotations
 
@@ -6,145 +10,197 @@ import math
 from array import array
 from collections import Counter
 
-from .packed import LANE_COSTS, Block, grid_for
-from .tree import Part, grow_tree
+from ..core.rows import WIDE
+from .index import Index, one_leaf
+from .packed import GRIDS, Block, Grid
+from .tree import Segment, grow_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
+    from typing import Literal
 
     from ..core.metrics import Metric, Row
-    from .index import Index
+    from ..core.rows import RowStore
+
+    Algorithm = Literal["auto", "brute", "kd_tree", "packed", "ball_tree"]
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "packed", "ball_tree")
-FEW_ROWS, FEW_COLUMNS, FEW_COPIES = 64, 4, 16
-LEAF_ROWS, SMALL_BLOCK, LARGE_BLOCK = 12, 1000, 8192
-WIDE = 32  # From so many columns on, rows are kept compact.
-GOLDEN = (1 + math.sqrt(5)) / 2
+FEW_ROWS = 64  # With up to this many rows, it is quickest to measure them all.
+FEW_COLUMNS = 4  # With up to this many columns, a k-d tree is always quickest.
+FEW_DUPLICATES = 16  # How many duplicates of one row a tree stores.
+LEAF_ROWS, SMALL_BLOCK, LARGE_BLOCK = 12, 1000, 8192  # The most rows in each kind of leaf.
+
+# `cheapest` tries this many queries with this k, and estimates their cost in nanoseconds.
 PROBES, PROBE_K = 8, 3
+BUILT_IN_COST, PYTHON_COST = (40, 3), (200, 30)  # To measure a row: (for the call, for a column).
+UNPACKING_COST = 10  # More for each column, if a point is an array and not a tuple.
+TREE_ROW_COST = 130  # More for each row that a tree reaches.
+BLOCK_ROW_COST = 400  # More for each row that a block yields.
+BLOCK_QUERY_COST = 10_000  # To encode a query.
+LANE_COST = 3  # To read one row's score.
+VALUE_COSTS: dict[float | None, float] = {2: 0.55, 1: 2.5, math.inf: 2.7}  # To score one value.
 
 
-def check_algorithm(algorithm: Any, metric: Metric) -> str:
-    """Return the algorithm to use. scikit-learn's "ball_tree" stands for "auto"."""
+def check_algorithm(algorithm: object, metric: Metric) -> None:
+    """Refuse an unknown algorithm, or an algorithm that cannot serve the metric."""
     if algorithm not in ALGORITHMS:
         raise ValueError(f"algorithm is {algorithm!r}; use one of {', '.join(ALGORITHMS)}")
-    if (algorithm == "kd_tree" and not metric.tree) or (algorithm == "packed" and not metric.grid):
+    # A box bounds a distance only if the distance grows with the difference in each column.
+    can_serve = {"kd_tree": bool(metric.power), "packed": metric.power in GRIDS}
+    if not can_serve.get(str(algorithm), True):
         raise ValueError(
             f"algorithm {algorithm!r} cannot serve the metric {metric.name}; use 'auto'"
         )
-    return "auto" if algorithm == "ball_tree" else str(algorithm)
 
 
-def build(index: Index, run: range) -> Part:
-    """The part for a run of the index's rows."""
-    rows, metric, algorithm = index.rows, index.metric, index.algorithm
-    indices, copies = without_copies(rows, run) if len(run) > FEW_ROWS else (run, {})
-    is_small = len(indices) <= FEW_ROWS
-    if algorithm == "auto" and (is_small or not (metric.tree or metric.grid)):
-        algorithm = "brute"
-    elif algorithm == "auto" and metric.tree and (not metric.grid or index.width <= FEW_COLUMNS):
-        algorithm = "kd_tree"
-    if algorithm == "brute":
-        part = scan(index, indices)
-    elif algorithm == "kd_tree":
-        part = kd_tree(rows, indices)
-    elif is_small or not metric.tree:
-        part = packed(index, indices, False, LARGE_BLOCK)
+def build_index(
+    metric: Metric, points: RowStore, count: int, algorithm: str, old: Index | None = None
+) -> Index:
+    """Return an index of the first `count` points. It reuses the segments of an `old` index.
+
+    The new points become a new segment, together with any old segments that are not much larger.
+    Each segment is then at least four times as large as the next. So there are only a few
+    segments, and when rows are added one by one, each row is rebuilt only a few times.
+    """
+    segments, start = (old.segments[:], old.count) if old else ([], 0)
+    while segments and start - segments[-1].start < 4 * (count - start):
+        start = segments.pop().start
+    segments.append(build_segment(metric, points.rows, range(start, count), algorithm))
+    return Index(metric, points.rows, count, segments, points.all_integers)
+
+
+def build_segment(metric: Metric, points: list[Row], run: range, algorithm: str) -> Segment:
+    """Return the segment for a run of points."""
+    indices, duplicates = find_duplicates(points, run) if len(run) > FEW_ROWS else (run, {})
+    has_tree, has_grid = bool(metric.power), metric.power in GRIDS
+    is_auto, is_small = algorithm in ("auto", "ball_tree"), len(indices) <= FEW_ROWS
+    is_narrow = len(points[0]) <= FEW_COLUMNS and not metric.categories
+    if algorithm == "brute" or (is_auto and (is_small or not (has_tree or has_grid))):
+        segment = one_leaf(points, indices)
+    elif has_tree and (algorithm == "kd_tree" or (is_auto and (is_narrow or not has_grid))):
+        segment = kd_tree(metric, points, indices)
+    elif is_small or not has_tree:
+        segment = packed(metric, points, indices, False, LARGE_BLOCK)
     else:
-        part = cheapest(index, indices)
-    part.start, part.copies = run.start, copies
-    return part
+        segment = cheapest(metric, points, indices, may_be_tree=is_auto)
+    segment.start, segment.duplicates = run.start, duplicates
+    return segment
 
 
-def without_copies(rows: list[Row], run: range) -> tuple[Sequence[int], dict[int, list[int]]]:
-    """The indices that a part holds, and its `copies`."""
-    # Equal rows are equally far from any point, and few others are from such an odd one.
-    point = tuple(map(math.sin, range(1, len(rows[0]) + 1)))
-    sample = Counter([math.dist(point, rows[i]) for i in scattered(run, len(run) // 8)])
-    masses = {key for key, count in sample.items() if count > FEW_COPIES // 4}
-    if not masses:
+def find_duplicates(points: list[Row], run: range) -> tuple[Sequence[int], dict[int, list[int]]]:
+    """Return (the indices that a segment's tree stores, the segment's `duplicates`).
+
+    Without this, a query near thousands of equal rows would have to measure them all.
+    """
+    # Comparing all rows would be slow. But equal rows are equally far from any point, and other
+    # rows seldom are if the point has odd values. So look for distances that a sample repeats.
+    odd_point = tuple(map(math.sin, range(1, len(points[0]) + 1)))
+    sample = Counter([math.dist(odd_point, points[i]) for i in scattered(run, len(run) // 8)])
+    common = {distance for distance, count in sample.items() if count > FEW_DUPLICATES // 4}
+    if not common:
         return run, {}
     groups: dict[tuple[float, ...], list[int]] = {}
     for i in run:
-        if math.dist(point, rows[i]) in masses:
-            groups.setdefault(tuple(rows[i]), []).append(i)
-    copies = {rest[0]: rest for group in groups.values() if (rest := group[FEW_COPIES:])}
-    hidden = {i for rest in copies.values() for i in rest[1:]}
-    return [i for i in run if i not in hidden], copies
+        if math.dist(odd_point, points[i]) in common:
+            groups.setdefault(tuple(points[i]), []).append(i)
+    duplicates = {rest[0]: rest for group in groups.values() if (rest := group[FEW_DUPLICATES:])}
+    left_out = {i for rest in duplicates.values() for i in rest[1:]}
+    return [i for i in run if i not in left_out], duplicates
 
 
 def scattered(items: Sequence[int], count: int) -> list[int]:
-    """A sample by the golden ratio, since a stride could miss what recurs at regular steps."""
-    return [items[int(j * GOLDEN * len(items)) % len(items)] for j in range(1, count + 1)]
+    """Return a sample of the items, taken in steps of the golden ratio.
+
+    Taking every tenth item, for example, could miss a pattern that repeats every ten items.
+    """
+    golden = (1 + math.sqrt(5)) / 2
+    return [items[int(j * golden * len(items)) % len(items)] for j in range(1, count + 1)]
 
 
-def scan(index: Index, indices: Sequence[int]) -> Part:
-    part = Part(index.width)
-    part.root = part.add_leaf(index.rows, indices)
-    return part
+def kd_tree(metric: Metric, points: list[Row], indices: Sequence[int]) -> Segment:
+    """Return a k-d tree with small leaves. It splits on numbers, and never on categories."""
 
-
-def kd_tree(rows: list[Row], indices: Sequence[int]) -> Part:
     def make_leaf(box: list[int]) -> range:
-        if len(rows[0]) < WIDE:
-            for i in box:  # Equal copies that lie side by side in memory are read twice as fast.
-                rows[i] = tuple(array("d", rows[i]))
-        return part.add_leaf(rows, box)
+        if width < WIDE:
+            for i in box:  # New copies lie side by side in memory, and are read twice as fast.
+                points[i] = tuple(array("d", points[i]))
+        return segment.add_leaf(points, box)
 
-    part = Part(len(rows[0]))
-    part.root = grow_tree(rows, indices, LEAF_ROWS, make_leaf)
-    part.measure_box()
-    return part
+    width = len(points[0])
+    segment = Segment(width)
+    segment.root = grow_tree(points, indices, width - metric.categories, LEAF_ROWS, make_leaf)
+    segment.measure_box()
+    return segment
 
 
-def packed(index: Index, indices: Sequence[int], fine: bool, block_rows: int) -> Part:
-    """Small blocks cost more for each row, but the tree above them can skip more."""
+def packed(
+    metric: Metric, points: list[Row], indices: Sequence[int], fine: bool, block_rows: int
+) -> Segment:
+    """Return a tree whose leaves are blocks of at most `block_rows` rows.
+
+    Small blocks cost more for each row, but the tree above them can skip more rows.
+    """
 
     def make_leaf(box: Sequence[int]) -> Block:
-        return Block(part, part.add_leaf(rows, sorted(box)), part.grid)
+        return Block(segment, segment.add_leaf(points, sorted(box)), segment.grid)
 
-    rows, metric = index.rows, index.metric
-    sample = [rows[i] for i in indices[:: len(indices) // 100 + 1]]
-    part = Part(index.width, grid_for(sample, metric, fine))
-    part.root = grow_tree(rows, indices, block_rows if metric.tree else len(indices), make_leaf)
-    return part
+    width, sample = len(points[0]), [points[i] for i in indices[:: len(indices) // 100 + 1]]
+    segment = Segment(width, Grid(sample, metric, fine))
+    leaf_rows = block_rows if metric.power else len(indices)
+    segment.root = grow_tree(points, indices, width - metric.categories, leaf_rows, make_leaf)
+    return segment
 
 
-def cheapest(index: Index, indices: Sequence[int]) -> Part:
-    """Build each kind of part on a sample, and count the rows that it measures in vain for a few
-    probes. From that come estimates, in nanoseconds, of one query on all rows."""
-    rows, count, width = index.rows, len(indices), index.width
+def cheapest(
+    metric: Metric, points: list[Row], indices: Sequence[int], may_be_tree: bool
+) -> Segment:
+    """Return the kind of segment that should answer most quickly: a k-d tree, or blocks.
+
+    The number of columns alone cannot tell, because a tree also does well on many columns if they
+    vary together. So we build both kinds on a sample, run a few probe queries, and count the rows
+    that were measured in vain. From those counts we estimate the cost of a query on all rows.
+    """
+    count, width = len(indices), len(points[0])
     step = max(min(count // FEW_ROWS, 13), count // 4096, 2)
     sample, others = indices[::step], indices[1::step]
-    probes = [tuple(rows[i]) for i in others[:: len(others) // PROBES][:PROBES]]
+    probes = [tuple(points[i]) for i in others[:: len(others) // PROBES][:PROBES]]
+    call, column = BUILT_IN_COST if metric.approximate is math.dist else PYTHON_COST
+    unpacking = 0 if type(points[indices[-1]]) is tuple else UNPACKING_COST
+    row_cost = call + (column + unpacking) * width
 
-    def wasted_rows(part: Part) -> list[int]:
-        counts: list[int] = []
-        measured: list[int] = []
-        note: Any = measured.append
-        for probe in probes:
-            measured.clear()
-            found = index.of_part(part).shortlist(probe, PROBE_K, lambda i: not note(i))
-            # Where approximate distances decide, ties are settled by index without measuring them.
-            counts.append(len(measured) - (len(found) if index.metric.roundoff else PROBE_K))
-        return counts
+    def wasted_in(segment: Segment) -> list[int]:
+        return [wasted_rows(Index(metric, points, count, [segment]), probe) for probe in probes]
 
-    row_cost = 40 + 3 * width if index.metric.approximate is math.dist else 200 + 30 * width
-    row_cost += 0 if type(rows[indices[-1]]) is tuple else 10 * width
-    in_tree = sum(wasted_rows(kd_tree(rows, sample))) / PROBES
-    # On all rows the neighbours are nearer, so the same rounding error lets more rows in.
-    # With many columns they are not much nearer.
-    growth = step if width <= 100 else math.sqrt(step)
-    in_blocks = wasted_rows(packed(index, sample, False, LARGE_BLOCK))
-    waste = sum(n * min(2 + n / PROBE_K, growth) for n in in_blocks) / PROBES * (row_cost + 400)
+    in_tree = sum(wasted_in(kd_tree(metric, points, sample))) / PROBES
     boxes_help = in_tree < 0.7 * len(sample)
-    scored = min(count / 2, in_tree * step + 8 * SMALL_BLOCK) if boxes_help else count
-    lanes = 10_000 + scored * (3 + width * LANE_COSTS[index.metric.grid])
-    coarse, fine = lanes + waste, 1.5 * lanes + waste / 10
-    tree_row_cost = row_cost + 130
-    if index.algorithm == "auto" and in_tree * tree_row_cost * step**0.4 < min(coarse, fine):
-        tree = kd_tree(rows, indices)  # It may win; only the whole tree can tell.
-        if sum(wasted_rows(tree)) / PROBES * tree_row_cost < 2 * min(coarse, fine):
+    scored_rows = min(count / 2, in_tree * step + 8 * SMALL_BLOCK) if boxes_help else count
+    scoring = BLOCK_QUERY_COST + scored_rows * (LANE_COST + width * VALUE_COSTS[metric.power])
+    # Among all rows the neighbours are nearer than in the sample, so the same rounding error lets
+    # more rows through. With very many columns, they are not much nearer.
+    growth = step if width <= 100 else math.sqrt(step)
+    in_blocks = wasted_in(packed(metric, points, sample, False, LARGE_BLOCK))
+    let_through = sum(rows * min(2 + rows / PROBE_K, growth) for rows in in_blocks) / PROBES
+    waste = let_through * (row_cost + BLOCK_ROW_COST)
+    coarse, fine = scoring + waste, 1.5 * scoring + waste / 10
+    tree_row_cost = row_cost + TREE_ROW_COST
+    # A tree's work grows slowly with the number of rows. If it may win, build it and count again.
+    if may_be_tree and in_tree * tree_row_cost * step**0.4 < min(coarse, fine):
+        tree = kd_tree(metric, points, indices)
+        if sum(wasted_in(tree)) / PROBES * tree_row_cost < 2 * min(coarse, fine):
             return tree
-    return packed(index, indices, fine < coarse, SMALL_BLOCK if boxes_help else LARGE_BLOCK)
+    block_rows = SMALL_BLOCK if boxes_help else LARGE_BLOCK
+    return packed(metric, points, indices, fine < coarse, block_rows)
+
+
+def wasted_rows(index: Index, probe: Row) -> int:
+    """Return how many rows a query measures although they are not part of its answer."""
+    measured: list[int] = []
+
+    def note(i: int) -> bool:
+        measured.append(i)
+        return True
+
+    found = index.shortlist(probe, PROBE_K, keep=note)
+    # If the approximate distance is exact, then rows that tie with the k-th need no measuring.
+    return len(measured) - (len(found) if index.metric.roundoff else PROBE_K)
