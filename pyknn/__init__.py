@@ -15,6 +15,7 @@ __all__ = [
     "classify0",
     "createDataSet",
     "explain",
+    "explore",
     "export",
     "file2matrix",
     "img2vector",
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from .embed import export, shrink
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
     from .holdout import leave_one_out
-    from .learn import explain, plot_errors, plot_regions
+    from .learn import explain, explore, plot_errors, plot_regions
     from .saving import load, save
     from .store import Store
     from .tables import file2matrix, img2vector, read_table

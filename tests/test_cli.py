@@ -276,7 +276,7 @@ def test_what_the_training_file_lacks_is_named(pyknn):
 def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
     printed = pyknn("evaluate t --metric cosine", t="1,1,a\n2,3,a\n5,4,b\n6,7,b\n")
     assert "--scale none" in pyknn("classify t --point 1,2 --metric cosine").err
-    assert "minmax is not tried: t, line 1 is all zeros and has no angle once scaled" in printed.err
+    assert "minmax is not tried: t, line 1 once scaled is all zeros and has no angle" in printed.err
     assert "--scale none" in printed.out
     pyknn("evaluate t --metric cosine --scale minmax", status=2)
 
