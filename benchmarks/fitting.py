@@ -13,11 +13,11 @@ import pyknn
 K = 3
 
 
-def bytes_held(rows, labels, package=pyknn, **options):
+def bytes_held(rows, labels, **options):
     """Fitted from an array, so that the model shares no float with its caller."""
     table = np.array(rows)
     tracemalloc.start()
-    model = package.KNeighborsClassifier(K, **options).fit(table, labels)
+    model = pyknn.KNeighborsClassifier(K, **options).fit(table, labels)
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
@@ -28,24 +28,23 @@ def bytes_held(rows, labels, package=pyknn, **options):
 def fit_and_memory():
     def measure(name, load):
         rows, labels, queries = load()
-        check, width = rivals.checker(rows, labels, queries, K), len(rows[0])
         runners = {
             "pyknn": lambda query: rivals.ours(rows, labels, K)(query),
-            "pyknn 0.1.0": lambda query: rivals.ours(rows, labels, K, rivals.released())(query),
-            "plain": rivals.plain_loop(rows, labels, K),
+            "scikit-learn": lambda query: rivals.scikit_learn(rows, labels, K)(query),
+            "NumPy": rivals.numpy_routine(rows, labels, K),
         }
-        seconds = race(runners, queries, check)
+        seconds = race(runners, queries, rivals.checker(rows, labels, queries, K))
         return {
             "set": name,
             "fit, ms": seconds["pyknn"] * 1e3,
-            "in plain-loop queries": seconds["pyknn"] / seconds["plain"],
-            "over 0.1.0's time": f"{seconds['pyknn'] / seconds['pyknn 0.1.0']:.2f}",
+            "scikit-learn's, ms": seconds["scikit-learn"] * 1e3,
+            "in NumPy queries": seconds["pyknn"] / seconds["NumPy"],
             "bytes a row": bytes_held(rows, labels) / len(rows),
-            "in 0.1.0": bytes_held(rows, labels, rivals.released()) / len(rows),
             "with `scale`": bytes_held(rows, labels, scale="minmax") / len(rows),
-            "budget": 16 * width if width >= 32 else 150 + 40 * width,
+            "NumPy's array": 8 * len(rows[0]),
         }
 
+    print("From lists to a fitted model and its first answer.\n")
     print_table(measure(*item) for item in main_sets().items())
 
 

@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import rivals
 from datasets import BUNDLED, DATA, REAL, hold_out, noise
 from timing import print_table, race, shape, timed
 
@@ -193,14 +192,11 @@ def export_times(name, data, metric, scale):
     labels = np.unique(labels[: len(rows)], return_inverse=True)[1].tolist()
     options = {"metric": metric, "p": 3 if metric == "minkowski" else 2, "scale": scale}
     model = pyknn.KNeighborsClassifier(K, **options).fit(rows, labels)
-    sources = {"now": pyknn.export(model)}
-    if metric == "euclidean" or name == "MiniLM":
-        old = rivals.released()
-        sources["0.1.0"] = old.export(old.KNeighborsClassifier(K, **options).fit(rows, labels))
+    sources = {"pyknn": pyknn.export(model)}
     sources["plain loop"] = PLAIN_LOOP.format(
         width=width, count=len(rows), labels=labels, k=K, distance=PLAIN_DISTANCES[metric]
     )
-    scaled = model.dataset_.transform if scale else list
+    scaled = model.dataset_.encoder().encode if scale else list
     np.array(list(map(scaled, rows)), "<f8").tofile("rows")
     expected = list(map(str, model.predict(queries)))
     result = {"set": f"{name}, scaled" if scale else name, "rows": shape(rows), "metric": metric}
@@ -221,10 +217,9 @@ def export_times(name, data, metric, scale):
             # The plain loop rounds in another order, which can settle a tie the other way.
             assert wrong <= is_plain * (1 + len(found) // 20), f"{rival} is wrong on {name}"
             seconds[rival] = float(time)
-        result[f"{runtime}, ms"] = seconds["now"] * 1e3 if seconds else "not installed"
-        for rival in ("0.1.0", "plain loop"):
-            ratio = seconds[rival] / seconds["now"] if rival in seconds else ""
-            result[f"{rival} over {runtime}"] = ratio
+        result[f"{runtime}, ms"] = seconds["pyknn"] * 1e3 if seconds else "not installed"
+        ratio = seconds["plain loop"] / seconds["pyknn"] if seconds else ""
+        result[f"plain loop over {runtime}"] = ratio
     return result
 
 

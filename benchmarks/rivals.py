@@ -1,17 +1,9 @@
 """Other ways to classify one query. Each takes (rows, labels, k) and returns a function."""
 
 import heapq
-import io
 import math
-import subprocess
-import sys
-import tempfile
-import zipfile
-from functools import cache
-from importlib import import_module
 from itertools import repeat
 from operator import itemgetter
-from pathlib import Path
 
 import kdtree
 import numpy as np
@@ -19,8 +11,6 @@ from scipy.spatial import cKDTree
 from sklearn.neighbors import KNeighborsClassifier
 
 import pyknn
-
-RELEASE = "3352f36"  # The commit of version 0.1.0.
 
 
 def vote(indices, labels):
@@ -95,20 +85,26 @@ def scipy_tree(rows, labels, k):
     return lambda query: vote(tree.query(query, k)[1], labels)
 
 
-@cache
-def released():
-    """Version 0.1.0 of the package, taken from the repository's history."""
-    command = ["git", "archive", "--format=zip", "--prefix=released/", f"{RELEASE}:pyknn"]
-    archive = subprocess.check_output(command, cwd=Path(__file__).resolve().parent.parent)
-    released.folder = tempfile.TemporaryDirectory()
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(released.folder.name)
-    sys.path.append(released.folder.name)
-    return import_module("released")
-
-
-def ours(rows, labels, k, package=pyknn, **options):
-    model = package.KNeighborsClassifier(k, **options).fit(rows, labels)
+def ours(rows, labels, k, **options):
+    model = pyknn.KNeighborsClassifier(k, **options).fit(rows, labels)
     return lambda query: model.predict([query])[0]
+
+
+def numpy_neighbours(table, query, k):
+    """Return (distances, indices) of the k nearest rows, by the book's steps."""
+    distances = ((table - query) ** 2).sum(axis=1) ** 0.5
+    nearest = distances.argsort(kind="stable")[:k]
+    return distances[nearest].tolist(), nearest.tolist()
+
+
+def numpy_leave_one_out(table, labels, ks):
+    """Return the number of wrong rows for each k, from one search for each row."""
+    errors = dict.fromkeys(ks, 0)
+    for i, row in enumerate(table):
+        others = [j for j in numpy_neighbours(table, row, max(ks) + 1)[1] if j != i]
+        for k in ks:
+            errors[k] += vote(others[:k], labels) != labels[i]
+    return errors
 
 
 def checker(rows, labels, queries, k):

@@ -1,20 +1,17 @@
 """The cost of a query."""
 
-from functools import partial
-
 import numpy as np
 import rivals
 from datasets import AWKWARD, groups, main_sets
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
-from timing import print_table, race, shape
+from timing import print_table, race, shape, timed
 
 import pyknn
 
 K = 3
 RIVALS = {
-    "pyknn 0.1.0": lambda *problem: rivals.ours(*problem, rivals.released()),
     "NumPy": rivals.numpy_routine,
     "NumPy, stable": lambda *problem: rivals.numpy_routine(*problem, kind="stable"),
     "plain loop": rivals.plain_loop,
@@ -25,9 +22,10 @@ RIVALS = {
 }
 
 
-def compare(name, load, others, ours=rivals.ours):
+def compare(name, load, others):
     rows, labels, queries = load()
-    runners = {key: make(rows, labels, K) for key, make in {"pyknn": ours, **others}.items()}
+    makers = {"pyknn": rivals.ours, **others}
+    runners = {key: make(rows, labels, K) for key, make in makers.items()}
     seconds = race(runners, queries, rivals.checker(rows, labels, queries, K))
     ratios = {key: seconds[key] / seconds["pyknn"] for key in others}
     return {"set": name, "shape": shape(rows), "pyknn, µs": seconds["pyknn"] * 1e6, **ratios}
@@ -39,42 +37,70 @@ def one_query():
         print_table((compare(name, load, RIVALS) for name, load in sets.items()), RIVALS)
 
 
-def textbook():
-    def classify0(rows, labels, k):
-        return lambda query: pyknn.classify0(query, rows, labels, k)
+def book_loop():
+    def measure(name, load):
+        rows, labels, queries = load()
+        table, book = np.array(rows), rivals.numpy_routine(rows, labels, K)
+        check = rivals.checker(rows, labels, queries, K)
 
-    print("Each rival's time for one query, divided by classify0's.\n")
-    others = {key: RIVALS[key] for key in ("NumPy", "plain loop")}
-    print_table((compare(*item, others, classify0) for item in main_sets().items()), others)
+        def on_lists(query):
+            return pyknn.classify0(query, rows[:], labels, K)  # The book passes a new slice too.
+
+        def after_another_table(query):
+            pyknn.classify0(query, rows[:K], labels[:K], K)
+            return on_lists(query)
+
+        def on_an_array(query):
+            return pyknn.classify0(query, table[:], labels, K)
+
+        def ratio(ours):
+            seconds = race({"pyknn": ours, "NumPy": book}, queries, check)
+            return seconds["NumPy"] / seconds["pyknn"]
+
+        row, loop = {"set": name, "one call": ratio(after_another_table)}, queries * 10
+        ours, answers = timed(lambda: list(map(on_lists, loop)))
+        assert all(check("pyknn", i % len(queries), label) for i, label in enumerate(answers))
+        row["1,000 calls"] = timed(lambda: list(map(book, loop)))[0] / ours
+        row["warm"] = ratio(on_lists)
+        list(map(on_an_array, queries))
+        return {**row, "warm, on an array": ratio(on_an_array)}
+
+    print("The time of the book's NumPy routine, divided by that of `pyknn.classify0`.\n")
+    titles = ["one call", "1,000 calls", "warm", "warm, on an array"]
+    print_table((measure(*item) for item in main_sets().items()), titles)
 
 
 def other_calls():
+    def ratio(ours, theirs, inputs):
+        expected = list(map(theirs, inputs))
+        seconds = race({"pyknn": ours, "NumPy": theirs}, inputs, lambda _, i, x: x == expected[i])
+        return seconds["NumPy"] / seconds["pyknn"]
+
     def measure(name, load):
         rows, labels, queries = load()
-        packages = {"now": pyknn, "0.1.0": rivals.released()}
-        models = {key: p.KNeighborsClassifier(K).fit(rows, labels) for key, p in packages.items()}
-        sample = rows[:1000], labels[:1000], range(1, 16)
-        calls = {
-            "`kneighbors`": (lambda key, query: models[key].kneighbors([query]), queries),
-            "`predict`, k=50": (
-                lambda key, query: models[key].set_params(n_neighbors=50).predict([query]),
+        model, table = pyknn.KNeighborsClassifier(K).fit(rows, labels), np.array(rows)
+        ks = range(1, 16)
+        return {
+            "set": name,
+            "`kneighbors`": ratio(
+                lambda query: tuple(found[0] for found in model.kneighbors([query])),
+                lambda query: rivals.numpy_neighbours(table, query, K),
                 queries,
             ),
-            "`leave_one_out`": (
-                lambda key, _: packages[key].leave_one_out(models[key], *sample),
-                [None],
+            "`predict`, k = 50": ratio(
+                rivals.ours(rows, labels, 50),
+                rivals.numpy_routine(rows, labels, 50, "stable"),
+                queries,
+            ),
+            "`leave_one_out`": ratio(
+                lambda count: pyknn.leave_one_out(model, rows[:count], labels[:count], ks),
+                lambda count: rivals.numpy_leave_one_out(table[:count], labels, ks),
+                [1000],
             ),
         }
-        row = {"set": name}
-        for title, (call, inputs) in calls.items():
-            expected = [call("0.1.0", item) for item in inputs]
-            runners = {key: partial(call, key) for key in packages}
-            seconds = race(runners, inputs, lambda _, i, found, e=expected: found == e[i])
-            row[title] = seconds["0.1.0"] / seconds["now"]
-        return row
 
-    print("The time of version 0.1.0 divided by today's. Leave-one-out is on 1,000 rows.\n")
-    titles = ["`kneighbors`", "`predict`, k=50", "`leave_one_out`"]
+    print("NumPy's time divided by pyknn's. Leave-one-out is on 1,000 rows, for k up to 15.\n")
+    titles = ["`kneighbors`", "`predict`, k = 50", "`leave_one_out`"]
     print_table((measure(*item) for item in main_sets().items()), titles)
 
 

@@ -20,7 +20,6 @@ import pyknn
 print([hit.id for hit in pyknn.load("store.pyknn").search({query}, 5)])
 """
 WITH_NUMPY = """
-import apsw
 import numpy as np
 print(np.argsort(-(np.load("rows.npy") @ np.array({query}, dtype="f")))[:5].tolist())
 """
@@ -64,10 +63,17 @@ def nearest_check(rows, queries):
     return lambda _, i, ids: len(set(ids)) == K and scores[i, ids].min() > kth[i] - 1e-6
 
 
+def save_array(rows):
+    with open("rows.npy", "wb") as file:
+        np.save(file, rows)
+        file.flush()
+        os.fsync(file.fileno())  # `pyknn.save` waits for the disk too.
+
+
 def cold_start(store, rows, query, check):
     with scratch():
-        pyknn.save(store, "store.pyknn")
-        np.save("rows.npy", rows)
+        saving = min(timed(lambda: pyknn.save(store, "store.pyknn"))[0] for _ in range(3))
+        writing = min(timed(lambda: save_array(rows))[0] for _ in range(3))
         programs = {"pyknn": WITH_PYKNN, "NumPy": WITH_NUMPY}
         runners = {
             name: lambda _, code=code: eval(python("-c", code.format(query=query)))
@@ -76,6 +82,8 @@ def cold_start(store, rows, query, check):
         seconds = race(runners, range(3), lambda name, _, ids: check(name, 0, ids))
         return {
             "file over raw floats": f"{os.path.getsize('store.pyknn') / rows.nbytes:.3f}",
+            "`save`, ms": saving * 1e3,
+            "`numpy.save`, ms": writing * 1e3,
             "first answer, ms": seconds["pyknn"] * 1e3,
             "NumPy's, ms": seconds["NumPy"] * 1e3,
         }
