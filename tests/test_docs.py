@@ -80,10 +80,36 @@ def test_examples(page, tmp_path, monkeypatch):
             runners[kind](block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+
+def anchors_of(page):
+    """The anchors that GitHub makes from a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose_of(page)):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            yield f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [*PAGES, ROOT / "CHANGELOG.md", ROOT / "examples" / "README.md"],
+    ids=lambda page: page.name,
+)
+def test_links_lead_to_a_file_and_a_heading(page):
+    assert list(broken_links(page)) == []
+
+
+def test_a_broken_link_is_found(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("## The `k` rule\n[1](#the-k-rule) [2](a.md#other) [3](b.md) [4](a.md)\n")
+    assert list(broken_links(page)) == ["a.md#other", "b.md#"]
 
 
 @pytest.mark.parametrize("block", ["$ false\n", "$ false | cat\n", "$ echo pyknn: no\npyknn: no\n"])
