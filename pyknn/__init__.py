@@ -14,6 +14,7 @@ __all__ = [
     "autoNorm",
     "classify0",
     "createDataSet",
+    "evaluate",
     "explain",
     "explore",
     "export",
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from .book import autoNorm, classify0
     from .embed import export, shrink
     from .estimators import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+    from .evaluation import evaluate
     from .holdout import leave_one_out
     from .learn import explain, explore, plot_errors, plot_regions
     from .saving import load, save

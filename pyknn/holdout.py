@@ -8,11 +8,13 @@ leave-one-out. It may also be the row's duplicates, or all rows about the same p
 from __future__ import annotations
 
 import math
+from array import array
 from bisect import bisect, bisect_left
 from collections import Counter
 from itertools import accumulate
 from operator import mul
 
+from .errors import InputError
 from .estimators import KNeighborsClassifier, Predictor
 from .textbook import check_k
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .core.inputs import Rows, Values
+    from .core.scaling import Scale
+    from .dataset import Dataset
     from .search.index import Keep, Pairs
 
     Voter = tuple[float, Any, float]  # (its distance, its label, its number of votes)
@@ -41,18 +45,50 @@ def leave_one_out(
     >>> leave_one_out(KNeighborsClassifier(), X, y, [1, 3])
     {1: 0, 3: 2}
     """
-    if not isinstance(model, Predictor):
-        raise TypeError(f"model is a {type(model).__name__}; give a pyknn classifier or regressor")
-    fitted = type(model)(**model.get_params()).fit(X, y)
+    fitted = fitted_copy(model, X, y, getattr(model, "scale", None))
     truths = fitted.dataset_.labels
-    given: Any = ks if hasattr(ks, "__iter__") and getattr(ks, "ndim", 1) > 0 else [ks]
-    checked = [check_k(k, len(truths) - 1) for k in given]
-    if not checked:
-        raise ValueError("ks is empty; give at least one k")
-    if isinstance(fitted, KNeighborsClassifier):
-        fitted.check_scorable(truths)
+    checked = checked_ks(ks, len(truths) - 1)
     by_k = zip(*held_out_predictions(fitted, checked))
     return {k: error_of(fitted, truths, guesses) for k, guesses in zip(checked, by_k)}
+
+
+def fitted_copy(model: Predictor, X: Rows, y: Values, scale: Scale) -> Predictor:
+    """Return a new model that has the same parameters and this scaling, fitted on the rows."""
+    if not isinstance(model, Predictor):
+        raise TypeError(f"model is a {type(model).__name__}; give a pyknn classifier or regressor")
+    fitted = type(model)(**model.get_params()).set_params(scale=scale).fit(X, y)
+    if isinstance(fitted, KNeighborsClassifier):
+        fitted.check_scorable(fitted.dataset_.labels)
+    return fitted
+
+
+def checked_ks(ks: Any, voters: int) -> list[int]:
+    """Return one k or several as a list. Refuse a k that is larger than the number of `voters`."""
+    given = ks if hasattr(ks, "__iter__") and getattr(ks, "ndim", 1) > 0 else [ks]
+    checked = [check_k(k, voters) for k in given]
+    if not checked:
+        raise InputError("ks is empty", "give at least one k")
+    return checked
+
+
+def fewest_voters(groups: Sequence[Hashable], firsts: list[int] | None) -> int:
+    """Return how many rows are left to vote, in the worst case, when a row's group is held out.
+
+    With `firsts`, which `first_copies` returns, the row's duplicates are held out too.
+    """
+    sizes = Counter(groups)
+    if firsts is None:
+        return len(groups) - max(sizes.values())
+    equal, in_both = Counter(firsts), Counter(zip(groups, firsts))
+    held_out = (sizes[group] + equal[first] - count for (group, first), count in in_both.items())
+    return len(groups) - max(held_out)
+
+
+def first_copies(dataset: Dataset) -> list[int]:
+    """Return, for each row, the index of the first row that is equal to it."""
+    firsts: dict[bytes, int] = {}  # As bytes, two missing values are equal. As floats they are not.
+    rows = dataset.store.rows[: dataset.count]
+    return [firsts.setdefault(array("d", row).tobytes(), i) for i, row in enumerate(rows)]
 
 
 def error_of(model: Predictor, truths: list[Any], guesses: Iterable[Any]) -> float:
@@ -64,31 +100,33 @@ def error_of(model: Predictor, truths: list[Any], guesses: Iterable[Any]) -> flo
 
 
 def held_out_predictions(
-    model: Predictor, ks: list[int], groups: Sequence[Hashable] | None = None
+    model: Predictor, ks: list[int], groups: Sequence[Hashable] | None = None, copies: bool = True
 ) -> Iterator[list[Any]]:
     """For each row of a fitted model, yield its prediction at each k, made without its group.
 
-    `groups` names the group of each row. Without it, each row is a group of its own. One search
-    serves every k, because the k nearest rows are the first k of any longer list.
+    `groups` names the group of each row. Without it, each row is a group of its own. If `copies`
+    is False, a row's duplicates in other groups are held out too. One search serves every k,
+    because the k nearest rows are the first k of any longer list.
     """
     dataset, predict = model.dataset_, predictor(model, ks)
+    points, firsts = dataset.index().points, first_copies(dataset)
     groups = range(dataset.count) if groups is None else groups
-    check_k(max(ks), dataset.count - max(Counter(groups).values()))
+    check_k(max(ks), fewest_voters(groups, None if copies else firsts))
     # Equal rows ask the same question, so all their groups are answered at the first of them.
-    points = dataset.index().points[: dataset.count]
-    keys = [point if type(point) is tuple else bytes(point) for point in points]  # type: ignore[arg-type]
-    groups_at: dict[object, set[Hashable]] = {}
-    for key, group in zip(keys, groups):
-        groups_at.setdefault(key, set()).add(group)
-    answers: dict[object, dict[Hashable, list[Any]]] = {}
-    for i, (key, group) in enumerate(zip(keys, groups)):
-        if key not in answers:
+    groups_at: dict[int, set[Hashable]] = {}
+    for first, group in zip(firsts, groups):
+        groups_at.setdefault(first, set()).add(group)
+    answers: dict[int, dict[Hashable, list[Any]]] = {}
+    for i, (first, group) in enumerate(zip(firsts, groups)):
+        if first == i:
+            may_vote = None if copies else lambda other, i=i: firsts[other] != i
             try:
-                found = voters_by_group(model, tuple(points[i]), max(ks), groups, groups_at[key])
-                answers[key] = {each: predict(voters) for each, voters in found}
+                point = tuple(points[i])
+                found = voters_by_group(model, point, max(ks), groups, groups_at[i], may_vote)
+                answers[i] = {each: predict(voters) for each, voters in found}
             except ValueError as error:
                 raise dataset.query_error(error, i) from error
-        yield answers[key][group]
+        yield answers[first][group]
 
 
 def voters_by_group(
@@ -97,19 +135,24 @@ def voters_by_group(
     k: int,
     groups: Sequence[Hashable],
     held_out: set[Hashable],
+    may_vote: Keep,
 ) -> Iterator[tuple[Hashable, list[Voter]]]:
     """For each group in `held_out`, yield (the group, the point's voters outside that group).
 
     With several groups, we search once among all rows and take each group out of the result. Only
-    if too few voters are left does a group need a search of its own.
+    if too few voters are left does a group need a search of its own. `may_vote` is None, or it
+    says from a row's index whether that row may vote at all.
     """
     index, labels = model.dataset_.index(), model.dataset_.labels
 
     def search(count: int, keep: Keep) -> Pairs:
         return index.nearest(point, count, keep, model.weigher() is not None, model.include_ties)
 
+    def is_outside(i: int) -> object:
+        return groups[i] != group and (may_vote is None or may_vote(i))
+
     try:
-        shared = search(k + 1, None) if len(held_out) > 1 else []
+        shared = search(k + 1, may_vote) if len(held_out) > 1 else []
     except ValueError:  # A distance is out of range, but that row may have no vote.
         shared = []
     # The last place may be shared by thousands of rows. A callable must see each of their weights.
@@ -121,7 +164,7 @@ def voters_by_group(
         voters: list[Voter] = [(d, labels[i], 1.0) for d, i in shared if groups[i] != group]
         voters += tied.without(group) if tied else []
         if sum([votes for _, _, votes in voters]) < k:
-            pairs = search(k, lambda i, group=group: groups[i] != group)  # type: ignore[misc]
+            pairs = search(k, is_outside)
             voters = [(distance, labels[i], 1.0) for distance, i in pairs]
         yield group, voters
 
