@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
@@ -13,6 +14,7 @@ import pyknn
 from pyknn import cli
 from pyknn.grading import grade, processes, reading, running, verdicts, wording
 from pyknn.grading.calls import BOOK_CALL
+from pyknn.oracle.battery import Group
 
 BOOK = """from numpy import *
 import operator
@@ -168,7 +170,10 @@ try:
     import math
 except ImportError:
     math = None
-POWER: int = 1
+if math:
+    POWER: int = 1
+if math:
+    open("e.txt", "w")
 """
     text = judge(code + PLAIN.replace("import math", "").replace("inX) for", "inX) ** POWER for"))
     assert text.startswith("pass") and "Skipped kNN.py, line 2: ZeroDivisionError" in text
@@ -186,6 +191,7 @@ POWER: int = 1
         ("open", (1, "w", os.O_WRONLY), False),
         ("os.rename", ("new", Path("../old"), -1, -1), True),
         ("os.rename", ("../old", "new", -1, -1), True),
+        ("os.chmod", ("../old", 0, -1), True),
         ("os.listdir", ("..",), False),
     ],
 )
@@ -211,8 +217,12 @@ def test_only_changes_outside_the_scratch_folder_are_refused(
         BOOK + "print 'the result is %d' % classify0([0], array([[1]]), [5], 1)",
         PYTHON_2,
         "from __future__ import division\n" + PYTHON_2.replace("1.0 / 2", "1/2"),
+        BOOK.replace("operator.itemgetter(1)", "lambda (label, n): n if n else 0"),
+        BOOK.replace("items()", "iteritems()").replace(
+            "return", "ranked.reverse(); ranked.sort(lambda a, b: cmp(b[1], a[1])); return"
+        ),
     ],
-    ids=["iteritems", "print", "many old ways", "true division"],
+    ids=["iteritems", "print", "many old ways", "true division", "lambda", "sort"],
 )
 def test_python_2_is_graded(judge, code):
     text = judge(code)
@@ -235,12 +245,13 @@ def test_a_comment_about_python_2_does_not_make_a_file_python_2(judge):
         PLAIN.replace(" ", "\u00a0"),
         "\ufeff" + PLAIN.replace("    ", "\u3000").replace("\n", "\u200b\r\n"),
         ("# 作业\nname = '近邻'\n" + PLAIN).encode("gbk"),
+        ("# coding: gbk\n" + PLAIN.replace("votes", "票数")).encode("gbk"),
         PLAIN.replace("(inX,", "(inX: Unknown,"),
         "import absent.pyplot as plt\nage = input()\n" + PLAIN + "exit()",
         PLAIN + "if __name__ == '__main__':\n    del classify0",
         PLAIN + "import numpy",
     ],
-    ids=["no-break", "full-width", "gbk", "type hint", "script", "main", "lists beside NumPy"],
+    ids=["no-break", "full-width", "gbk", "coding", "type hint", "script", "main", "lists"],
 )
 def test_files_as_people_save_them(judge, code):
     text = judge(code)
@@ -261,6 +272,12 @@ def test_an_imported_file_is_read_and_run_by_the_same_rules(judge, tmp_path):
     write(tmp_path, {"helper.py": "print open('missing.txt')\n" + BOOK})
     text = judge("from helper import classify0")
     assert text.startswith("pass") and "Skipped helper.py, line 1: FileNotFoundError" in text
+
+
+def test_a_file_lists_only_its_own_definitions(judge, tmp_path):
+    write(tmp_path, {"helper.py": BOOK})
+    text = judge("import helper\ndef main(): pass")
+    assert "def main()" in text and "def classify0" not in text
 
 
 def test_folders_and_patterns(tmp_path, monkeypatch):
@@ -331,6 +348,12 @@ def test_a_call_that_does_not_fit_is_not_the_students_mistake(judge):
     text = judge(MODEL, MODEL_CALL.replace("fit", "train"))
     assert text.startswith("error: the call does not fit this file: AttributeError")
     assert "def fit(self, X, y)" in text
+
+
+def test_an_exception_may_come_from_another_order_of_parameters(judge):
+    code = BOOK.replace("(inX, dataSet, labels, k)", "(dataSet, labels, inX, k)")
+    assert judge(code).endswith("say how with --call.")
+    assert judge(code, "classify0(X, y, query, k)").startswith("pass")
 
 
 def test_the_call_sets_global_variables_only_if_it_says_so(judge):
@@ -414,11 +437,11 @@ def test_a_lookup_by_distance_gets_three_rows_and_its_cause(judge):
         ("def knn(:", "error: it is not valid Python, in kNN.py, line 1", "SyntaxError"),
         ("\0\1", "error: it is not valid Python", "SyntaxError"),
         ("x = 1 / 0", "error: it does not define classify0", "ZeroDivisionError"),
-        (BOOK.replace("t operator", "t operatr as operator"), "error: it needs kNN.py, line 2", ""),
-        (BOOK.replace("numpy", "absent"), "error: it needs kNN.py, line 1", "'absent'"),
+        (BOOK.replace("t operator", "t operatr as operator"), "error: it needs the name op", ""),
+        (BOOK.replace("numpy", "absent"), "error: it needs the name tile from", "'absent'"),
         (
             "1 / 0\nn = int(2)\n" + PLAIN.replace("[:k]", "[:k + 2 - n]"),
-            "error: it needs kNN.py, line 2, which did not run",
+            "error: it needs the name n from kNN.py, line 2, which did not run",
             "line 1: ZeroDivisionError",
         ),
         (PLAIN.replace("d = [", "import absent; d = ["), "error: it needs a module", "line 6: Mod"),
@@ -440,6 +463,7 @@ def test_without_numpy(judge, monkeypatch):
 def test_chinese(judge):
     text = judge(FORGETFUL, lang="zh")
     assert text.startswith("未通过：票数最少的类别胜出了") and "正确的类别应当是" in text
+    assert set(get_args(Group)) - set(wording.WORDS) == {"ordinary"}
     for english, chinese in wording.WORDS.values():
         assert english.count("{") == chinese.count("{"), english
 

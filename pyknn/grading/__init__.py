@@ -2,8 +2,7 @@
 
 The modules, in the order that a file meets them:
 
-reading    finds the files and reads the code in them
-python2    translates Python 2
+reading    finds the files and reads their code, which it translates if it is Python 2
 running    runs the code without harm to any file
 calls      turns a call such as `classify0(query, X, y, k)` into a function
 verdicts   audits that function with the oracle, and explains the result

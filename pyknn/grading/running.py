@@ -15,20 +15,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
-from . import python2
-from .reading import cleaned, is_python2, read
+from .reading import OLD_NAMES, cleaned, is_python2, read, translate
 from .wording import Message, describe
 
-# These statements are harmless if they call nothing. A `try` often surrounds an import.
-BINDINGS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.Try)
 # Python's audit events that change the disk, each with the number of paths that it starts with.
 CHANGES = {
     "open": 1,
+    "os.chmod": 1,
+    "os.link": 2,
     "os.mkdir": 1,
     "os.remove": 1,
     "os.rename": 2,
     "os.rmdir": 1,
+    "os.symlink": 2,
     "os.truncate": 1,
+    "os.utime": 1,
     "shutil.rmtree": 1,
     "sqlite3.connect": 1,
 }
@@ -66,13 +67,13 @@ class Homework(Loader):
         parts = {part: cleaned(code) for part, code in read(path).items()}
         is_old = self.files[str(path)] = any(map(is_python2, parts.values()))
         names.update(
-            python2.NAMES if is_old else {},
+            OLD_NAMES if is_old else {},
             __file__=os.path.abspath(path.name),
             print=lambda *_, **__: None,  # Nobody would see it, and formatting an array is slow.
         )
         for part, code in parts.items():
             try:
-                self.run(part, ast.parse(python2.respell(code) if is_old else code), names)
+                self.run(part, ast.parse(translate(code) if is_old else code), names)
             except SyntaxError as error:
                 self.skipped.append(Skipped(part, error.lineno, code, SyntaxError(error.msg)))
 
@@ -92,15 +93,21 @@ class Homework(Loader):
 
     def notes(self) -> list[Message]:
         """Say whether the code was read as Python 2, and list its first three top-level errors."""
-        errors = [("skipped", s.part, s.line, describe(s.error)) for s in self.skipped if s.error]
-        return [("python2",), *errors[:3]] if any(self.files.values()) else [*errors[:3]]
+        errors: list[Message] = [
+            ("skipped", each.part, each.line, describe(each.error))
+            for each in self.skipped
+            if each.error
+        ]
+        return [("python2",), *errors[:3]] if any(self.files.values()) else errors[:3]
 
 
 def is_harmless(statement: ast.stmt) -> bool:
     """Return whether a statement only imports, defines, or assigns without calling anything."""
+    # An import is often inside a `try` or an `if`.
+    bindings = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.Try, ast.If)
     has_call = any(isinstance(node, ast.Call) for node in ast.walk(statement))
     return isinstance(statement, (ast.FunctionDef, ast.ClassDef)) or (
-        isinstance(statement, BINDINGS) and not has_call
+        isinstance(statement, bindings) and not has_call
     )
 
 

@@ -8,13 +8,14 @@ from contextlib import suppress
 from importlib.util import find_spec
 from os.path import basename
 from traceback import extract_tb
-from typing import Any
+from typing import get_args
 
 from ..oracle import Failure, Report, audit_classifier
+from ..oracle.battery import Group
 from ..oracle.report import as_source
 from .calls import BOOK_CALL, CALL_FILE, FORMS, as_classifier, list_definitions
 from .running import Homework
-from .wording import HARD_GROUPS, Message, describe
+from .wording import Message, describe
 
 # Code that defines, imports or assigns a name. It is a pattern, since the code may not be valid.
 DEFINITION = r"(?m)\b(def|class|import\b.*) +{name}\b|^[\w ,(]*\b{name}\b[\w ,)]*[:=]"
@@ -29,12 +30,13 @@ def judge(homework: Homework, call: str) -> Iterator[tuple[str, list[Message]]]:
     """
     form, report = audit_ordinary_cases(homework, call)
     if not report:
+        # A failure with a known cause teaches the most, and an exception teaches the least.
         failure = max(report.failures, key=lambda each: (bool(each.cause), not each.error))
         obstacle = find_obstacle(homework, failure.error) if failure.error else []
         yield ("error", obstacle) if obstacle else ("fail", explain(homework, call, form, failure))
         return
     messages: list[Message] = [("right", report.cases), (form, call)]
-    for group in HARD_GROUPS:
+    for group in get_args(Group)[1:]:  # The first group holds the ordinary cases.
         yield "pass", [*messages, ("unfinished",)]
         if not audit(homework, call, form, group):
             messages.append((group,))
@@ -43,7 +45,7 @@ def judge(homework: Homework, call: str) -> Iterator[tuple[str, list[Message]]]:
     yield "pass", messages
 
 
-def audit(homework: Homework, call: str, form: str, group: Any) -> Report:
+def audit(homework: Homework, call: str, form: str, group: Group) -> Report:
     """Try one group of the oracle's cases. They are so small that even a bubble sort is quick."""
     classify, arrays = as_classifier(call, form, homework.names), form != "lists"
     return audit_classifier(classify, arrays=arrays, group=group, max_rows=40, max_columns=20)
@@ -70,7 +72,7 @@ def explain(homework: Homework, call: str, form: str, failure: Failure) -> list[
     shown = [pattern.format(as_source(value)) for pattern, value in zip(SHOWN[form], values)]
     example = ("book example" if call == BOOK_CALL else "example", *shown, failure.k)
     if failure.kind in ("raised", "changed"):
-        where = [located(homework, failure.error)] if failure.error else []
+        where = [located(homework, failure.error), ("other call",)] if failure.error else []
         return [(failure.cause_key or failure.kind,), example, *where]
     answer = failure.answer.tolist() if hasattr(failure.answer, "tolist") else failure.answer
     returned = ("returned", f"{answer!r:.80}", " / ".join(map(repr, failure.expected)))
@@ -91,7 +93,11 @@ def located(homework: Homework, error: BaseException) -> Message:
 
 
 def find_obstacle(homework: Homework, error: BaseException) -> list[Message]:
-    """Say why the classifier could not be tried. Return no message if the error is its own."""
+    """Say why the classifier could not be tried. Return [] if the error is the student's mistake.
+
+    For example, a NameError is no mistake if a line that grading skipped defines the name.
+    """
+    # An exception in the call itself, and not in the homework, means that the call does not fit.
     is_in_call = extract_tb(error.__traceback__)[-1].filename == CALL_FILE
     unknown = re.search(r"'(\w+)'", str(error)) if type(error) is NameError else None
     for part, line, code, reason in homework.skipped:
@@ -100,8 +106,10 @@ def find_obstacle(homework: Homework, error: BaseException) -> list[Message]:
         # Any name may come from a star import, or from a file that is not valid as a whole.
         may_define = ("import *" in code and not is_in_call) or not homework.code
         if unknown and (may_define or re.search(DEFINITION.format(name=unknown[1]), code)):
-            return [("syntax" if isinstance(reason, SyntaxError) else "needs", part, line)]
+            key = "syntax" if isinstance(reason, SyntaxError) else "needs"
+            return [(key, part, line, unknown[1])]
     if not is_in_call:
         return [("import",), located(homework, error)] if isinstance(error, ImportError) else []
     why = ("missing", unknown[1]) if unknown else ("misfit", describe(error))
-    return [why, *list_definitions("\n".join(homework.code.values()))]
+    own = [code for part, code in homework.code.items() if part.startswith(homework.path.name)]
+    return [why, *list_definitions("\n".join(own))]

@@ -5,8 +5,25 @@ from typing import Any
 from ..oracle.mistakes import CAUSES
 
 Message = tuple[Any, ...]  # A key of WORDS, and then the values to put in.
-# The oracle's hard groups, each with the note that a pass gets if the group fails.
-HARD_GROUPS = {
+WORDS = {
+    # The first line of each verdict
+    "pass": ("pass: {}", "通过：{}"),
+    "fail": ("fail: {}", "未通过：{}"),
+    "error": ("error: {}", "无法评测：{}"),
+    "timeout": ("timeout: {}", "超时：{}"),
+    "right": ("right in all {} ordinary cases", "{} 个常规测试用例全部正确"),
+    "slow": ("not done after {:g} s", "{:g} 秒内没有运行结束"),
+    # What a pass has checked, for each form of the values
+    "arrays": (
+        "Only this call was checked, with NumPy arrays: {}",
+        "只检查了下面这个调用（传入 NumPy 数组）：{}",
+    ),
+    "book": (
+        "Only this call was checked, with X as a NumPy array: {}",
+        "只检查了下面这个调用（X 是 NumPy 数组）：{}",
+    ),
+    "lists": ("Only this call was checked, with lists: {}", "只检查了下面这个调用（传入列表）：{}"),
+    # Notes on a pass. The first five keys are the oracle's groups of hard cases.
     "text_labels": (
         "Note: it breaks on text labels, such as 'No'.",
         "提示：类别标签是文字（例如 'No'）时会出错。",
@@ -27,26 +44,6 @@ HARD_GROUPS = {
         "Note: it breaks when k equals the number of rows.",
         "提示：k 等于训练样本数时会出错。",
     ),
-}
-WORDS = {
-    # The first line of each verdict
-    "pass": ("pass: {}", "通过：{}"),
-    "fail": ("fail: {}", "未通过：{}"),
-    "error": ("error: {}", "无法评测：{}"),
-    "timeout": ("timeout: {}", "超时：{}"),
-    "right": ("right in all {} ordinary cases", "{} 个常规测试用例全部正确"),
-    "slow": ("not done after {:g} s", "{:g} 秒内没有运行结束"),
-    # What a pass has checked, for each form of the values
-    "arrays": (
-        "Only this call was checked, with NumPy arrays: {}",
-        "只检查了下面这个调用（传入 NumPy 数组）：{}",
-    ),
-    "book": (
-        "Only this call was checked, with X as a NumPy array: {}",
-        "只检查了下面这个调用（X 是 NumPy 数组）：{}",
-    ),
-    "lists": ("Only this call was checked, with lists: {}", "只检查了下面这个调用（传入列表）：{}"),
-    **HARD_GROUPS,
     "book call": (
         "Note: it breaks on the book's own call, in which the query and the labels are lists.",
         "提示：按书中的方式调用（待分类点和类别标签是列表）时会出错。",
@@ -66,6 +63,10 @@ WORDS = {
         "结果受到了之前调用的影响；下面的调用单独运行时是正确的",
     ),
     "returned": ("It returned {}, but the label must be {}.", "返回了 {}，正确的类别应当是 {}。"),
+    "other call": (
+        "If the homework is meant to be called in another way, say how with --call.",
+        "如果这份作业应当用别的方式调用，请用 --call 指定。",
+    ),
     "book example": ("classify0({}, {}, {}, {})",) * 2,
     "example": ("query = {}; X = {}; y = {}; k = {}",) * 2,
     "step": ("See {} in `pyknn explain`.", "请对照 `pyknn explain --lang zh` 中的 {}。"),
@@ -81,7 +82,10 @@ WORDS = {
         "it needs a module that cannot be imported; install it",
         "无法导入需要的模块；请先安装",
     ),
-    "needs": ("it needs {}, line {}, which did not run", "依赖的语句（{} 第 {} 行）没能运行"),
+    "needs": (
+        "it needs the name {2} from {0}, line {1}, which did not run",
+        "需要用到 {2}，但定义它的语句（{0} 第 {1} 行）没能运行",
+    ),
     "missing": ("it does not define {}", "文件里没有定义 {}"),
     "misfit": ("the call does not fit this file: {}", "调用方式与这个文件不符：{}"),
     "defines": ("It defines:", "文件里定义了："),
