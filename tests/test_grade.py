@@ -180,6 +180,11 @@ if math:
     assert os.listdir() == ["before.txt"]
 
 
+def test_an_error_that_only_follows_from_the_first_is_not_listed(judge):
+    text = judge("data = load()\nfirst = data[0]\nimport absent\n" + PLAIN)
+    assert "line 1: NameError" in text and "line 2" not in text and "line 3: Module" in text
+
+
 @pytest.mark.parametrize(
     ("event", "arguments", "is_refused"),
     [

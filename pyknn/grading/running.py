@@ -96,7 +96,8 @@ class Homework(Loader):
         errors: list[Message] = [
             ("skipped", each.part, each.line, describe(each.error))
             for each in self.skipped
-            if each.error
+            # After the first error, an unknown name usually comes from a line that was left out.
+            if each.error and (each is self.skipped[0] or not isinstance(each.error, NameError))
         ]
         return [("python2",), *errors[:3]] if any(self.files.values()) else errors[:3]
 
