@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from .core.inputs import Rows, Values
     from .search.index import Index
 
-CALLS_BEFORE_COPY = 6  # Copying a table costs about as much as one call without an index.
-CALLS_BEFORE_INDEX = 10  # Building an index costs as much as dozens, so be sure of the loop first.
+# Copying a table costs about as much as one call, and building its index as much as dozens of
+# calls. So we wait for this many calls with the same table before each of the two steps.
+CALLS_BEFORE_COPY, CALLS_BEFORE_INDEX = 6, 10
 
 # Each of these two is replaced in one assignment, so threads cannot see it half changed.
 kept: KeptTable | None = None  # The one table that is kept.
@@ -45,8 +46,8 @@ def classify0(inX: Values, dataSet: Rows, labels: Values, k: int) -> Any:
     labels, table, is_kept = inputs.flat_labels(labels), kept, False
     try:
         if table and table.is_equal(dataSet, labels):
-            is_kept, streak, index = True, (None, 0), table.index()
-            if index:
+            is_kept, streak = True, (None, 0)
+            if index := table.index():
                 return from_index(inX, index, labels, k)
     except (TypeError, ValueError):
         pass  # The slower way below names the fault in the textbook's words.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from operator import ne
+
 from .core import inputs, outputs, scaling
 from .core.columns import Columns, categorical_columns
 from .core.encoder import Encoder
@@ -42,7 +45,8 @@ class Dataset:
     store      The stored rows. Only the first `count` of them belong to the dataset.
     labels     The label of each row, or an empty list if the rows have no labels.
     inherited  None, or another dataset's encoder. Its scaling and fill values are then used in
-               place of ones that are learnt from these rows. A shrunk model has one.
+               place of ones that are learnt from these rows. `pyknn.shrink` sets this, so that a
+               smaller model keeps the scaling of the full model.
     arrays     Whether the caller works with NumPy arrays.
 
     The encoder and the index are caches. They are worked out from the rows when they are first
@@ -100,8 +104,8 @@ class Dataset:
         A metric may refuse a point, as cosine refuses a row of zeros. With `check`, that happens
         now. Without it, that happens when the index is built.
 
-        The new rows count only from the last statement on. So a call that fails, or that is
-        interrupted, leaves the dataset as it was.
+        `self.count` changes only in the last statement. If a call fails or is interrupted before
+        that, its rows lie beyond `self.count`, where they are ignored and later overwritten.
         """
         start, extent, encoder = self.count, self._extent, self._encoder
         self.store.append_at(start, rows)
@@ -120,6 +124,7 @@ class Dataset:
             for _ in self._points(encoder, 0 if is_outdated else start, count):
                 pass
         has_new_class = self._ranks and not self._ranks.keys() >= set(labels or ())
+        # This is one statement, so that an interrupt cannot leave it half done.
         vars(self).update(
             columns=columns,
             count=count,
@@ -184,8 +189,8 @@ class Dataset:
             fills = [scaling.median(column) for column in known]
             numbers = ([*old, *[fill] * (count - len(old))] for old, fill in zip(known, fills))
         offsets, spans = scaling.learn_scaling(self.scale, numbers, extent)
-        numeric = [j for j in range(columns.width) if j not in columns.codes]
-        offsets, spans = [offsets[j] for j in numeric], [spans[j] for j in numeric]
+        offsets, spans = [offsets[j] for j in columns.numeric], [spans[j] for j in columns.numeric]
+        # A column without any values has a span of 0. It must become 0 even if there is no scale.
         changes_numbers = spans and (self.scale or 0 in spans)
         return Encoder(columns, self.metric, (offsets, spans) if changes_numbers else None, fills)
 
@@ -222,8 +227,8 @@ class Dataset:
         for query in queries:
             try:
                 if X is None:
-                    own_index = len(answers)
-                    answers.append(answer(index, tuple(query), own_index.__ne__))
+                    # The query is row number len(answers), and every other row may be returned.
+                    answers.append(answer(index, tuple(query), partial(ne, len(answers))))
                 else:
                     answers.append(answer(index, encode(query), None))
             except ValueError as error:

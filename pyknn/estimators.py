@@ -48,6 +48,15 @@ class NotFittedError(ValueError, AttributeError):
 class Neighbors:
     """What the three estimators share: they learn rows, and find the neighbours of queries.
 
+    n_neighbors           k, the number of neighbours
+    algorithm             how to search. It changes the speed, and never the answer.
+    metric                the name of a distance, or a function of two rows
+    p, metric_params      the power of the Minkowski distance, and arguments for a metric function
+    scale                 "minmax" or "standard" makes all numeric columns count about equally
+    categorical_features  the columns that hold categories, such as "red", or "auto" to find them
+    impute                "median" fills in missing numbers; with None they are refused
+    leaf_size, n_jobs     ignored. They are accepted so that code for scikit-learn runs.
+
     Results are NumPy arrays if the model was fitted on arrays or the queries are an array.
     Otherwise they are lists. Which it is shows only at run time, so their type is `Any`.
     """
@@ -113,7 +122,10 @@ class Neighbors:
         return_distance: bool = True,
         sort_results: bool = True,
     ) -> Any:
-        """Like `kneighbors`, for all rows up to and including `radius`. They are always sorted."""
+        """Like `kneighbors`, for all rows up to and including `radius`.
+
+        The rows are always sorted. `sort_results` is accepted because scikit-learn has it.
+        """
         reach = check_radius(getattr(self, "radius", None) if radius is None else radius)
         found = self.dataset_.query_each(
             X, lambda index, point, keep: index.within(point, reach, keep, return_distance)
@@ -157,7 +169,7 @@ class Neighbors:
     @property
     def feature_names_in_(self) -> Any:
         """The names of the columns. This exists only if the training data had names."""
-        names = inputs.chosen(self.dataset_.columns.names)
+        names = inputs.real_names(self.dataset_.columns.names)
         if names is None:
             raise AttributeError("feature_names_in_ exists only after a fit on named columns")
         return outputs.flat_array(names) if self.dataset_.gives_arrays() else names[:]
@@ -181,8 +193,9 @@ class Neighbors:
         return {**settings, "categorical_features": features, "metric_params": params}
 
     def _checked_k(self, k: object, X: object) -> int:
-        """Return k, or refuse it. A training row as the query has one row fewer to choose from."""
+        """Return k, or refuse it. If X is None, a row cannot be its own neighbour."""
         count = self.dataset_.count - 1 if X is None else self.dataset_.count
+        # Every query comes through here, so the usual case is tested first, without a call.
         return k if type(k) is int and 0 < k <= count else check_k(k, count)
 
     def _wants_arrays(self, X: object) -> bool:
@@ -209,7 +222,10 @@ class Neighbors:
         return {name: getattr(self, name) for name in sorted(names)}
 
     def set_params(self: Self, **params: object) -> Self:
-        """Change the constructor's arguments. Those that shape the index wait for the next fit."""
+        """Change the constructor's arguments.
+
+        Those in `SETTINGS` take effect at the next `fit` or `partial_fit`, and the others at once.
+        """
         known = self.get_params()
         for name in params:
             if name not in known:
@@ -264,8 +280,9 @@ class Neighbors:
     def __setstate__(self, state: dict[str, Any]) -> None:
         dataset = storage.dataset_of(state)
         # A stored model may be older than some of the parameters. Those get their default values.
-        for kind in reversed(type(self).__mro__[:-1]):
-            vars(self).update(getattr(vars(kind).get("__init__"), "__kwdefaults__", None) or {})
+        # A user's subclass may have its own constructor, so the base classes are asked too.
+        for base in reversed(type(self).__mro__):
+            vars(self).update(getattr(base.__init__, "__kwdefaults__", None) or {})  # type: ignore[misc]
         vars(self).update(state["params"], _dataset=dataset)
 
 
@@ -279,10 +296,9 @@ def with_settings(dataset: Dataset, settings: dict[str, Any]) -> Dataset:
         return dataset
     keeps_columns = changed.isdisjoint(["scale", "impute", "categorical_features"])
     new = Dataset(settings, dataset.arrays, dataset.inherited if keeps_columns else None)
-    old, new.y_is_column = dataset.columns, dataset.y_is_column
-    columns, rows = new.first_rows(
-        old.decode(dataset.store.rows[: dataset.count]), old.names, old.codes
-    )
+    new.y_is_column = dataset.y_is_column
+    given_rows = dataset.columns.decode(dataset.store.rows[: dataset.count])
+    columns, rows = new.first_rows(given_rows, dataset.columns.names, dataset.columns.codes)
     new.append(columns, rows, dataset.labels[: dataset.count] or None)
     return new
 
@@ -321,7 +337,14 @@ class NearestNeighbors(Neighbors):
 
 
 class Predictor(Neighbors):
-    """What the classifier and the regressor share: each neighbour has a label and a weight."""
+    """What the classifier and the regressor share: each neighbour has a label and a weight.
+
+    weights       "uniform" counts each neighbour once, and "distance" counts it 1 / distance times.
+                  A function can turn the distances into weights in any other way.
+    include_ties  whether all rows that are exactly as near as the k-th row are neighbours too
+
+    The constructor and `combiner` are those of the regressor. The classifier replaces both.
+    """
 
     weights: Weights
     include_ties: bool
@@ -413,6 +436,8 @@ class Predictor(Neighbors):
 class KNeighborsClassifier(Predictor):
     """Predicts the label that has most votes among the nearest rows.
 
+    If labels tie, `tie_break` picks the label with the "nearest" neighbour, or the "smallest" one.
+
     >>> model = KNeighborsClassifier(3).fit([[1, 1.1], [1, 1], [0, 0], [0, 0.1]], "AABB")
     >>> model.predict([[0, 0], [1, 2]])
     ['B', 'A']
@@ -477,7 +502,11 @@ class KNeighborsClassifier(Predictor):
             raise ValueError(f"tie_break is {self.tie_break!r}; use 'nearest' or 'smallest'")
 
     def check_scorable(self, truths: list[Any]) -> None:
-        """Refuse labels on which every prediction would count as wrong, however good it is."""
+        """Refuse labels for which an accuracy would mean nothing.
+
+        There are two such cases. The true labels may differ from the fitted ones only in type or
+        in spelling, like 1 and "1.0". Or the labels may be measurements, which seldom repeat.
+        """
         classes, count = self.dataset_.ranks().keys(), self.dataset_.count
         # A class that the training rows lack is allowed, even if it is "a" beside their "A".
         unseen = {spelling(label, fold_case=False) for label in set(truths) - classes}
@@ -487,6 +516,7 @@ class KNeighborsClassifier(Predictor):
                 "convert one of them"
             )
         is_fractional = any(isinstance(x, float) and x % 1 for x in map(inputs.plain, classes))
+        # In a tiny table, real classes seldom repeat either. So it also takes an unknown label.
         if is_fractional and 2 * len(classes) > count and (count > 20 or set(truths) - classes):
             raise ValueError(
                 f"{len(classes)} different labels in {count} rows, some with fractions, are "
@@ -497,7 +527,7 @@ class KNeighborsClassifier(Predictor):
         """Return the function that counts the votes, with this model's rule for a tied vote."""
         if self.tie_break == "nearest" and not self.include_ties:
             return lambda labels, weights, distances: voting.winner(labels, weights)
-        self.check_params()
+        self.check_params()  # `set_params` may have given a bad `tie_break` since the fit.
         ranks = self.dataset_.ranks()
         if self.tie_break == "smallest":
             return lambda labels, weights, distances: voting.winner(labels, weights, None, ranks)
@@ -515,7 +545,7 @@ class KNeighborsRegressor(Predictor):
     _estimator_type = "regressor"
 
     def predict(self, X: Rows | None) -> Any:
-        """Return a number for each row of X. If y was one column, so is the result."""
+        """Return a number for each row of X. If y had the shape (n, 1), the result has it too."""
         means = self._predict_each(X, self.combiner())
         if self.dataset_.y_is_column:
             means = [[mean] for mean in means]

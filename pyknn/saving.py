@@ -42,19 +42,22 @@ def save(model: Store | Neighbors, path: str | os.PathLike[str]) -> None:
     if not isinstance(model, Store):
         model.check_params()
         state["params"] = model.get_params()
-        state["labels"] = scalars("the label", model.dataset_.labels[: model.n_samples_fit_])
+        state["labels"] = checked_scalars(
+            "the label", model.dataset_.labels[: model.n_samples_fit_]
+        )
     check_columns(state)
     for key in state.keys() & {"params", "settings"}:
-        state[key] = {name: parameter(name, value) for name, value in state[key].items()}
+        state[key] = {name: checked_parameter(name, value) for name, value in state[key].items()}
     number, rows = state.pop("format"), state.pop("rows", b"")
-    # JSON's escapes would merge two lone surrogates into one character, so text is not escaped.
+    # Text is written without JSON's \u escapes. With them, two separate surrogate characters would
+    # be read back as one character, and two different ids could become the same.
     header = json.dumps(state, ensure_ascii=False, separators=(",", ":"))
     lines = b"%s%d\n%s\n" % (MAGIC, number, header.encode(errors="surrogatepass"))
     packer = zlib.compressobj(0, wbits=GZIP)
     replace_file(path, b"".join([packer.compress(lines), packer.compress(rows), packer.flush()]))
 
 
-def scalars(name: str, values: Iterable[object]) -> list[Any]:
+def checked_scalars(name: str, values: Iterable[object]) -> list[Any]:
     """Return the values in a list, or refuse a value that JSON would not give back unchanged."""
     checked = list(map(plain, values))
     for value in checked:
@@ -67,16 +70,18 @@ def scalars(name: str, values: Iterable[object]) -> list[Any]:
 
 def check_columns(state: dict[str, Any]) -> None:
     """Refuse column names and categories that a file cannot hold."""
-    scalars("the column name", state.get("names") or [])
-    scalars("the category", [each for _, known in state.get("categories", []) for each in known])
+    checked_scalars("the column name", state.get("names") or [])
+    checked_scalars(
+        "the category", [each for _, known in state.get("categories", []) for each in known]
+    )
 
 
-def parameter(name: str, value: Any) -> object:
+def checked_parameter(name: str, value: Any) -> object:
     """Return the value of a constructor's argument as JSON can hold it."""
     if isinstance(value, dict):
-        return dict(zip(value, scalars(name, value.values())))
+        return dict(zip(value, checked_scalars(name, value.values())))
     is_list = name == "categorical_features" and not isinstance(value, (str, type(None)))
-    return scalars(name, value) if is_list else scalars(name, [value])[0]
+    return checked_scalars(name, value) if is_list else checked_scalars(name, [value])[0]
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -124,10 +129,11 @@ def from_state(state: dict[str, Any]) -> Any:
     if isinstance(model, Store):
         if not {str, int}.issuperset(map(type, model)):
             raise ValueError("an id is neither text nor an integer")
+        # The copy is made only as a check. The list around the data does not count as nesting.
         json_copy([data for _, data in state.get("labels", [])], depth=-1)
         return model
     model.check_params()
-    labels = scalars("a label", model.dataset_.labels)
+    labels = checked_scalars("a label", model.dataset_.labels)
     if len(labels) != (model.n_samples_fit_ if isinstance(model, Predictor) else 0):
         raise ValueError("the stored rows do not each have a label")
     model.read_labels(labels)

@@ -105,15 +105,16 @@ def inherited_encoder(
     dataset: Dataset, columns: Columns, offsets: list[float], spans: list[float], fills: list[float]
 ) -> Encoder:
     """Return the encoder that a shrunk model got from the original model."""
-    is_right_size = len(offsets) == len(spans) in (0, columns.width - len(columns.codes))
-    is_right_size &= len(fills) == (columns.width if columns.impute else 0)
-    if not (is_right_size and all(map(isfinite, offsets + spans + fills))):
+    numbers = len(columns.numeric) if spans else 0
+    sizes = numbers, numbers, columns.width if columns.impute else 0
+    values = offsets + spans + fills
+    if (len(offsets), len(spans), len(fills)) != sizes or not all(map(isfinite, values)):
         raise ValueError("the stored scaling does not match the rows")
     return Encoder(columns, dataset.metric, (offsets, spans) if spans else None, fills)
 
 
 def check_format(number: object) -> None:
-    """Refuse a state that a later release has written."""
+    """Refuse a format that this release does not know. A later release must have written it."""
     if number not in range(1, FORMAT + 1):
         raise ValueError(
             f"it was stored in format {number!r:.20}, and this pyknn reads formats up to {FORMAT}; "

@@ -7,7 +7,7 @@ from collections import namedtuple
 
 from . import storage
 from .core.columns import Columns
-from .core.inputs import chosen, names_in, plain
+from .core.inputs import names_in, plain, real_names
 from .core.metrics import UNPREPARED_ERROR
 from .dataset import Dataset
 from .errors import InputError, InputTypeError, located
@@ -78,12 +78,12 @@ class Store:
         self._free_removed_rows()
         dataset, row_of = self._state
         try:
-            columns, names = dataset.columns, chosen(names_in(check_vector(vector)))
+            columns, names = dataset.columns, real_names(names_in(check_vector(vector)))
             if names and not columns.names:  # The first named vector gives the columns its names.
                 columns = Columns(names, columns.width)
             dataset.append(*columns.learn([vector]), [(id, json_copy(data))])
         except (TypeError, ValueError) as error:
-            raise about(error, f"id {id!r:.40}") from None
+            raise store_error(error, f"id {id!r:.40}") from None
         row_of[id] = dataset.count - 1
 
     def remove(self, id: Id) -> None:
@@ -100,7 +100,8 @@ class Store:
         With `where`, only items for which where(data) is true are returned. With `radius`, only
         items up to and including that distance are returned.
         """
-        (dataset, row_of), k = self._state, check_k(k, math.inf)
+        dataset, row_of = self._state
+        k = check_k(k, math.inf)
         reach = None if radius is None else check_radius(radius)
         if not (where is None or callable(where)):
             raise TypeError(f"where is {where!r:.40}; give a function from data to True or False")
@@ -109,7 +110,7 @@ class Store:
         try:
             query = dataset.encoder().encode(check_vector(vector))
         except (TypeError, ValueError) as error:
-            raise about(error, "the query") from None
+            raise store_error(error, "the query") from None
         index, rows, keep = self._plan(query, k, where)
         try:
             if reach is None:
@@ -120,7 +121,7 @@ class Store:
             if "row" not in error.place:
                 raise
             id, _ = dataset.labels[rows[error.place["row"]]]
-            raise about(error, f"id {id!r:.40}") from None
+            raise store_error(error, f"id {id!r:.40}") from None
         items = [(distance, dataset.labels[rows[i]]) for distance, i in pairs]
         return [Hit(id, distance, json_copy(data)) for distance, (id, data) in items]
 
@@ -234,7 +235,7 @@ def json_copy(value: object, depth: int = 0) -> Any:
     )
 
 
-def about(error: Exception, subject: str) -> InputError:
+def store_error(error: Exception, subject: str) -> InputError:
     """Return the error as a store's user should see it.
 
     It names `subject` in place of a row's number, and offers none of the estimators' options.

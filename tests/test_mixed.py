@@ -121,7 +121,15 @@ def test_a_category_of_another_type_cannot_be_added(known, given):
 
 @pytest.mark.parametrize(
     ("known", "given"),
-    [("2", 2.0), ("True", True), (2, "2"), ("Blue", "blue"), ("a", "a "), ("02134", 2134.0)],
+    [
+        ("2", 2.0),
+        ("-2", -2.0),
+        ("True", True),
+        (2, "2"),
+        ("Blue", "blue"),
+        ("a", "a "),
+        ("02134", 2134.0),
+    ],
 )
 def test_a_category_in_another_spelling_is_refused(known, given):
     model, module = NearestNeighbors(1, categorical_features=[0]).fit([[known], [None]]), {}

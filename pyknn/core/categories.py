@@ -76,7 +76,8 @@ def with_categories(metric: Metric, numbers: int, categories: int, one_hot_width
         mixed.distance = mixed.approximate = by_counting
         mixed.to_approximate = float
     elif power in (1, 2, math.inf):
-        # A difference of count ** (1 / power) in one column is as far as 1 in `count` columns.
+        # If `count` columns each differ by 1, the distance is the same as if one column differed
+        # by count ** (1 / power).
         differences = [count ** (1 / power) if count else 0.0 for count in counts]
         mixed.approximate = by_one_more_column
         mixed.distance = by_positions if metric.roundoff else by_one_more_column

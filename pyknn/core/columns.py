@@ -46,6 +46,7 @@ class Columns:
         self, names: Names = None, width: int = 0, codes: Codes | None = None, impute: bool = False
     ) -> None:
         self.names, self.width, self.codes, self.impute = names, width, codes or {}, impute
+        self.numeric = [j for j in range(width) if j not in self.codes]  # The other columns.
 
     def read(self, row: object) -> tuple[float, ...]:
         """Return a user's row as a stored row, or raise an error that names the faulty column."""
@@ -64,16 +65,18 @@ class Columns:
         return numbers
 
     def learn(self, rows: Iterable[object]) -> tuple[Columns, Iterable[Row]]:
-        """Return (the columns as they are with these training rows, the rows as stored rows).
+        """Read training rows. Return (a `Columns` that knows their categories, the stored rows).
 
         If the rows bring nothing new, the first item is this same object. The stored rows may be
-        read one by one, so that a large table is not held in memory twice.
+        a generator, so that a large table is not held in memory twice. A bad value then raises
+        its error only when the generator reaches it.
         """
         width, codes = self.width, self.codes
         if not width:
             remaining = iter(rows)
             first = next(inputs.read_each(remaining, lambda row: inputs.plain_row(row, self.names)))
-            width, rows = len(first), rows if type(rows) is list else chain([first], remaining)
+            width = len(first)
+            rows = rows if type(rows) is list else chain([first], remaining)
         if codes:
             codes = {j: dict(known) for j, known in codes.items()}
             rows = list(inputs.read_each(rows, lambda row: self._add_categories(row, codes)))
@@ -93,7 +96,8 @@ class Columns:
             except TypeError:
                 cause = f"{value!r:.40} cannot be a category"
                 raise InputTypeError(cause, "use text or a number", column=j) from None
-            # New training rows may add "a" to "A", but they may not add 2.0 to "2".
+            # A later batch of rows may bring "a" when "A" is known. But it may not bring 2.0 when
+            # "2" is known, because that only shows that the batch was read in another way.
             earlier = self.codes[j]
             code_in_column(value, {x: earlier[x] for x in earlier if type(x) is not type(value)}, j)
             if len(known) == MAX_CATEGORIES:
@@ -143,15 +147,18 @@ def check_unseen(value: Any, known: Iterable[Any]) -> None:
 
 
 def spelling(value: Any, fold_case: bool = True) -> str:
-    """Return a value in a standard spelling, whatever its type, letter case and padding.
+    """Return a value in a standard spelling, whatever its type and padding.
 
-    >>> spelling(" Blue"), spelling("02134"), spelling(2134.0), spelling("2.50")
-    ('blue', '2134', '2134', '2.5')
+    With `fold_case`, capital letters become small letters too.
+
+    >>> spelling(" Blue"), spelling("02134"), spelling(2134.0), spelling("-2.50")
+    ('blue', '2134', '2134', '-2.5')
     """
     text = str(value).strip().lower() if fold_case else str(value).strip()
-    if text.replace(".", "", 1).isdigit():
-        return (text.rstrip("0").rstrip(".") if "." in text else text).lstrip("0") or "0"
-    return text
+    sign, digits = ("-", text[1:]) if text.startswith("-") else ("", text)
+    if not digits.replace(".", "", 1).isdigit():
+        return text
+    return sign + ((digits.rstrip("0").rstrip(".") if "." in digits else digits).lstrip("0") or "0")
 
 
 # Which columns are categorical
@@ -190,7 +197,7 @@ def is_text(column: Sequence[object], j: int) -> bool:
     they would lose their order: "39.1" would be as far from "39.2" as from "80.0".
     """
     values = [value for value in column if not is_missing(value)]
-    if not 10 * sum(isinstance(value, str) for value in values) >= len(values) > 0:
+    if not values or 10 * sum(isinstance(value, str) for value in values) < len(values):
         return False
     distinct = set(map(str, values))
     numbers = [text for text in distinct if text.lstrip(" -").replace(".", "", 1).isdecimal()]

@@ -44,9 +44,9 @@ class Encoder:
         fills: Sequence[float] = (),
     ) -> None:
         self.columns, self.scaling, self.fills = columns, scaling, list(fills)
-        self.numeric = [j for j in range(columns.width) if j not in columns.codes]
-        # For each categorical column, the position in the one-hot row of each code. Categories are
-        # sorted there, so that the order of the training rows cannot change a distance's last bit.
+        self.numeric = columns.numeric
+        # For each categorical column, this maps a category's code to its one-hot column. The
+        # categories are sorted, so that rounding does not depend on the order of the training rows.
         self.positions: dict[int, dict[float, float]] = {}
         self.one_hot_width = len(self.numeric)
         for j, known in sorted(columns.codes.items()):

@@ -1,7 +1,8 @@
-"""Reading what users give: lists, arrays, frames and named rows all become rows of floats here.
+"""Reading what users give: rows, whole tables, labels and weights.
 
 There is one rule for column names. If both the data and a row have names, then the row's values
-are matched by name, or the row is refused. Otherwise the values are taken by position.
+are matched by name, or the row is refused. Otherwise the values are taken by position, except that
+a dict is refused, because its order means nothing.
 
 pyknn never imports NumPy. It looks NumPy up in `sys.modules`, where the caller has put it.
 """
@@ -15,6 +16,7 @@ from operator import eq
 
 from ..errors import InputError, InputTypeError, located
 from ..textbook import as_list, check_labels, check_number, check_row, kind_of
+from .rows import WIDE
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than a small model's first answer.
 if TYPE_CHECKING:
@@ -56,8 +58,8 @@ def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
     if type(row) not in PLAIN_ROWS:
         row = plain_row(row, names)
     if len(row) == width > 0:
-        # This is a shortcut for the loop below. The length of a row is small only if the row
-        # holds no NaN, no infinity and no huge integer.
+        # This is a shortcut for the loop below. `hypot(*row)` is below the bound only if no
+        # value is NaN, infinite or huge.
         kinds = set(map(type, row))
         try:
             if kinds <= PLAIN_NUMBERS and hypot(*row) < EXACT_INTEGERS:
@@ -229,7 +231,7 @@ def column_names(X: Any) -> Names:
     return list(getattr(X, "column_names", getattr(X, "columns", fields or ()))) or None
 
 
-def chosen(names: Names) -> Names:
+def real_names(names: Names) -> Names:
     """Return the names, or None if they are only the numbers 0, 1, 2... that pandas makes up."""
     return None if names is None or names == list(range(len(names))) else names
 
@@ -262,7 +264,7 @@ def narrow_rows(rows: object, width: int) -> list[tuple[float, ...]] | None:
     """
     if not (type(rows) is list and PLAIN_ROWS.issuperset(map(type, rows))):
         return None
-    if not 0 < width < 32 or set(map(len, rows)) != {width}:
+    if not 0 < width < WIDE or set(map(len, rows)) != {width}:
         return None
     checked: list[tuple[float, ...]] = []
     try:

@@ -184,15 +184,16 @@ class Metric:
 
     The other fields allow shortcuts:
 
-    power           How the distance may be bounded. It declares that points are in the same order
-                    as by sum(abs(a - b) ** power). So 2 is like Euclidean distance, 1 is like
+    power           A promise that sorting by this metric gives the same order as sorting by
+                    sum(abs(a - b) ** power). So 2 is like Euclidean distance, 1 is like
                     Manhattan, infinity is like Chebyshev, and 0 counts the columns that differ.
                     None declares nothing, and then no row is ever skipped.
     approximate     A quicker distance, which is used to make a shortlist. With a power above 0,
-                    it is that sum to the power 1 / power. By default it is `distance` itself.
+                    it equals sum(...) ** (1 / power). By default it is `distance` itself.
     roundoff        How far `approximate` may be off, for each column. With 0, it is exact.
     to_approximate  Converts a reference distance, such as a radius, to an approximate distance.
-    on_integers     Converts the other way, exactly, if both points hold only small integers.
+    on_integers     Converts an approximate distance to the exact reference distance. It is right
+                    only if both points hold nothing but small integers.
     unprepared      Like `approximate`, from a query to a row that has not been prepared. It may be
                     off by UNPREPARED_ERROR.
     """
@@ -357,7 +358,8 @@ def minkowski_metric(power: Any) -> Metric:
     p = float(power)
     if p in NAMED_POWERS:
         return METRICS[NAMED_POWERS[p]]
-    overflow = 2.0 ** (1023 / max(p, 1))  # A row within a larger radius may measure as infinity.
+    # Above this distance, abs(x) ** p can overflow. So a larger radius is treated as infinite.
+    overflow = 2.0 ** (1023 / max(p, 1))
     return Metric(
         f"minkowski with p={p:g}",
         lambda a, b, add=add_up: minkowski(a, b, p, add),  # type: ignore[misc]

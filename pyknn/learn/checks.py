@@ -44,7 +44,7 @@ def check_size(rows: int, columns: int, max_rows: int) -> None:
 def names_of(table: Any, columns: Iterable[object] | None, width: int) -> list[Any] | None:
     """Return the names in `columns`, or else the table's own names, or else None."""
     if columns is None:
-        return inputs.chosen(inputs.table_of(table)[1])
+        return inputs.real_names(inputs.table_of(table)[1])
     if isinstance(columns, str):
         raise InputTypeError("columns is one string", "give a list with a name for each column")
     names = as_list(columns, "columns")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     Algorithm = Literal["auto", "brute", "kd_tree", "packed", "ball_tree"]
 
+# "ball_tree" is accepted because scikit-learn has it, and means the same as "auto".
 ALGORITHMS = ("auto", "brute", "kd_tree", "packed", "ball_tree")
 FEW_ROWS = 64  # With up to this many rows, it is quickest to measure them all.
 FEW_COLUMNS = 4  # With up to this many columns, a k-d tree is always quickest.
@@ -93,16 +94,17 @@ def find_duplicates(points: list[Row], run: range) -> tuple[Sequence[int], dict[
 
     Without this, a query near thousands of equal rows would have to measure them all.
     """
-    # Comparing all rows would be slow. But equal rows are equally far from any point, and other
-    # rows seldom are if the point has odd values. So look for distances that a sample repeats.
-    odd_point = tuple(map(math.sin, range(1, len(points[0]) + 1)))
-    sample = Counter([math.dist(odd_point, points[i]) for i in scattered(run, len(run) // 8)])
+    # Comparing all rows would be slow. But equal rows have the same distance to any point. Other
+    # rows almost never have the same distance to an irregular point, such as (sin 1, sin 2, ...).
+    # So we look for distances that repeat in a sample.
+    irregular = tuple(map(math.sin, range(1, len(points[0]) + 1)))
+    sample = Counter([math.dist(irregular, points[i]) for i in scattered(run, len(run) // 8)])
     common = {distance for distance, count in sample.items() if count > FEW_DUPLICATES // 4}
     if not common:
         return run, {}
     groups: dict[tuple[float, ...], list[int]] = {}
     for i in run:
-        if math.dist(odd_point, points[i]) in common:
+        if math.dist(irregular, points[i]) in common:
             groups.setdefault(tuple(points[i]), []).append(i)
     duplicates = {rest[0]: rest for group in groups.values() if (rest := group[FEW_DUPLICATES:])}
     left_out = {i for rest in duplicates.values() for i in rest[1:]}
@@ -123,7 +125,9 @@ def kd_tree(metric: Metric, points: list[Row], indices: Sequence[int]) -> Segmen
 
     def make_leaf(box: list[int]) -> range:
         if width < WIDE:
-            for i in box:  # New copies lie side by side in memory, and are read twice as fast.
+            # Replace each point in `points` with an equal copy. The copies of a leaf lie side by
+            # side in memory, so a query reads them twice as fast.
+            for i in box:
                 points[i] = tuple(array("d", points[i]))
         return segment.add_leaf(points, box)
 
@@ -160,8 +164,11 @@ def cheapest(
     The number of columns alone cannot tell, because a tree also does well on many columns if they
     vary together. So we build both kinds on a sample, run a few probe queries, and count the rows
     that were measured in vain. From those counts we estimate the cost of a query on all rows.
+
+    The estimates are rules of thumb. A wrong estimate can cost time, but cannot change an answer.
     """
     count, width = len(indices), len(points[0])
+    # The sample is every 13th row, but it has at least about 64 rows and at most about 4,096.
     step = max(min(count // FEW_ROWS, 13), count // 4096, 2)
     sample, others = indices[::step], indices[1::step]
     probes = [tuple(points[i]) for i in others[:: len(others) // PROBES][:PROBES]]
@@ -173,6 +180,7 @@ def cheapest(
         return [wasted_rows(Index(metric, points, count, [segment]), probe) for probe in probes]
 
     in_tree = sum(wasted_in(kd_tree(metric, points, sample))) / PROBES
+    # If the tree skips a good share of the sample, then a tree above small blocks will skip too.
     boxes_help = in_tree < 0.7 * len(sample)
     scored_rows = min(count / 2, in_tree * step + 8 * SMALL_BLOCK) if boxes_help else count
     scoring = BLOCK_QUERY_COST + scored_rows * (LANE_COST + width * VALUE_COSTS[metric.power])
@@ -182,9 +190,11 @@ def cheapest(
     in_blocks = wasted_in(packed(metric, points, sample, False, LARGE_BLOCK))
     let_through = sum(rows * min(2 + rows / PROBE_K, growth) for rows in in_blocks) / PROBES
     waste = let_through * (row_cost + BLOCK_ROW_COST)
+    # A fine grid takes half as long again to score, and lets a tenth as many rows through.
     coarse, fine = scoring + waste, 1.5 * scoring + waste / 10
     tree_row_cost = row_cost + TREE_ROW_COST
-    # A tree's work grows slowly with the number of rows. If it may win, build it and count again.
+    # A tree's work grows at least like rows ** 0.4. If it may still win, build it and count again.
+    # Once it is built, it is kept unless it proves clearly slower.
     if may_be_tree and in_tree * tree_row_cost * step**0.4 < min(coarse, fine):
         tree = kd_tree(metric, points, indices)
         if sum(wasted_in(tree)) / PROBES * tree_row_cost < 2 * min(coarse, fine):

@@ -1,8 +1,8 @@
 """Answering a query in two steps: make a shortlist of rows, and then put the shortlist in order.
 
 Every algorithm is a tree, and the algorithms differ only in their leaves. "brute" has a single leaf
-that holds all rows. "kd_tree" has many leaves with a few rows each. The leaves of "packed" are
-blocks, which can rule out most of their own rows.
+that holds all rows. "kd_tree" has many small leaves, of a few rows each. The leaves of "packed"
+are blocks, which can rule out most of their own rows.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 class Index:
     """The first `count` of some points, arranged in segments so that they can be searched.
 
-    Searching changes nothing, so threads may share an index. `all_integers` may be True if every
-    value of every point is a whole number.
+    Searching changes nothing, so threads may share an index. Set `all_integers` only if every
+    value of every point is a whole number. It allows a shortcut.
 
     >>> from ..core.metrics import METRICS
     >>> points = [(7.0,), (3.0,), (9.0,)]
@@ -75,7 +75,10 @@ class Index:
     def within(
         self, query: Row, radius: float, keep: Keep = None, exact: bool = True, k: int = 0
     ) -> Pairs:
-        """Like `nearest`, for the rows up to and including `radius`. With a k, for the first k."""
+        """Like `nearest`, for the rows up to and including `radius`.
+
+        If k is given, at most k rows are returned.
+        """
         relative, absolute = self.margins
         edge, k = self.metric.to_approximate(radius), k or self.count + 1
         pairs = self.shortlist(query, k, keep, edge * relative + absolute)
@@ -93,7 +96,8 @@ class Index:
         """Return (approximate distance, index) of the rows that may be among the k nearest.
 
         `reach` is the limit at the start. As soon as k rows are found, the limit becomes the
-        distance of the k-th row, plus the safety margins. The result is sorted.
+        distance of the k-th row, plus the safety margins. The tree reads the same number from
+        `limit.distance`. The result is sorted.
         """
         approximate, (relative, absolute) = self.metric.approximate, self.margins
         # Of equally near rows the earlier one wins, but only an exact distance can show a tie.
@@ -105,6 +109,7 @@ class Index:
             scorer = segment.grid and segment.grid.scorer_for(query)
             for leaf in segment.leaves_near(query, approximate, limit):
                 for position in leaf.near(scorer, limit) if scorer else leaf:
+                    # An entry in `duplicates` stands for many rows. `keep` sees those at the end.
                     if keep and not (keep(indices[position]) or indices[position] in duplicates):
                         continue
                     distance = approximate(query, points[position])
@@ -173,9 +178,9 @@ class Index:
         """Refuse a neighbour whose distance has overflowed or underflowed."""
         underflow = self.metric.underflow
         for distance, i in pairs:
+            # A row that equals the query is common and is no fault, so it is passed over quickly.
             if not underflow <= distance < inf and self.points[i] != query:
-                fault = range_fault(distance, underflow, query, self.points[i])
-                if fault:
+                if fault := range_fault(distance, underflow, query, self.points[i]):
                     message, column = fault
                     raise InputError(message, row=i, column=column)
 

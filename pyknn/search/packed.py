@@ -131,7 +131,8 @@ class Block:
             columns.append(from_bytes(column, "little") ^ self.signs)
         *self.columns, self.bases = columns
         # Finding a row by its score costs as much as measuring a few narrow rows. So after this
-        # many rows that did not lower the limit, `near` stops sorting and yields all the rest.
+        # many rows that did not lower the limit, `near` gives up on the scores and yields all
+        # the remaining rows.
         self.patience = 32 + len(positions) * min(len(columns), 128) // 512
 
     def near(self, scorer: tuple[Score, float], limit: Limit) -> Iterator[int]:
@@ -155,7 +156,8 @@ class Block:
                 while lane >= 0:
                     if from_bytes(scores[lane * size : lane * size + size], "little") <= cutoff:
                         if least == cutoff and self.indices[first + lane] > limit.last_index:
-                            return  # The rows that are left can only tie, and they come too late.
+                            # The remaining rows can at best tie, and a higher index loses a tie.
+                            return
                         yielded.append(first + lane)
                         yield first + lane
                         if limit.distance != reach:

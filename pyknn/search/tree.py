@@ -16,6 +16,7 @@ are the quickest objects to unpack:
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left, bisect_right
 from math import dist, inf
 from operator import itemgetter
 
@@ -176,16 +177,7 @@ def cut_between_values(box: list[int], value: Callable[[int], float]) -> int:
     median = value(box[middle])
     if value(box[middle - 1]) < median:
         return middle
-    first_equal = first_where(box, lambda i: value(i) >= median)
-    first_larger = first_where(box, lambda i: value(i) > median)
+    values = list(map(value, box))
+    first_equal, first_larger = bisect_left(values, median), bisect_right(values, median)
     cut = first_equal if middle - first_equal <= first_larger - middle else first_larger
     return cut if len(box) // 16 < cut < len(box) - len(box) // 16 else middle
-
-
-def first_where(box: list[int], holds: Callable[[int], bool]) -> int:
-    """Return the first position in the box at which `holds` is true, by binary search."""
-    low, high = 0, len(box)  # The module `bisect` takes no key before Python 3.10.
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(box[middle]) else (middle + 1, high)
-    return low
