@@ -15,6 +15,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from operator import sub
+from zlib import crc32
 
 from .core.scaling import SCALES
 from .errors import InputError
@@ -37,20 +38,26 @@ if TYPE_CHECKING:
     from .core.inputs import Rows, Values
     from .core.metrics import Row
     from .core.scaling import Scale
-    from .estimators import Predictor
+    from .holdout import Model
 
     # Takes the rows' predictions, how many rows there are and a name for the step.
     Progress = Callable[[Iterator[Any], int, str], Iterable[Any]]
 
 LARGEST_K = 15
 RUNS = 10
+SAMPLE_ROWS, SAMPLE_VALUES, FEWEST_ROWS = 1000, 200_000, 100  # The size of a sample.
 # How many standard errors make a difference clear. The usual 2 is too few against guessing,
 # because the best of many tries is partly lucky.
 AGAINST_GUESSING, BETWEEN_ORDERS = 2.5, 3
 
 
+def without_progress(predictions: Iterator[Any], count: int, step: str) -> Iterator[Any]:
+    """Return the predictions as they are, and show nothing."""
+    return predictions
+
+
 def evaluate(
-    model: Predictor,
+    model: Model,
     X: Rows,
     y: Values,
     *,
@@ -58,7 +65,7 @@ def evaluate(
     scales: Iterable[Scale] | None = None,
     groups: Values | None = None,
     copies: bool | None = None,
-    progress: Progress = lambda predictions, count, step: predictions,
+    progress: Progress = without_progress,
 ) -> Report:
     """Try each k with each scaling, and report the winner and how far to believe its error.
 
@@ -81,7 +88,7 @@ def evaluate(
 
 
 def choose(
-    model: Predictor,
+    model: Model,
     X: Rows,
     y: Values,
     ks: int | Iterable[int] | None,
@@ -133,6 +140,27 @@ def choose(
     report.columns = dataset.columns.names or [f"column {j}" for j in range(dataset.columns.width)]
     compare_with_guessing(report, held_out)
     return report, held_out
+
+
+def choose_on_sample(
+    model: Model,
+    rows: list[list[Any]],
+    labels: list[Any],
+    k: int | None,
+    scales: list[Scale] | None,
+    groups: list[Hashable] | None,
+) -> Report:
+    """Make the same choice as `evaluate`, but quickly: of a large table, use only a sample."""
+    count = len(rows)
+    size = max(min(SAMPLE_ROWS, SAMPLE_VALUES // len(rows[0])), FEWEST_ROWS)
+    if count > size:
+        # Sorting by a checksum shuffles the rows, and gives the same sample for any file order.
+        order = sorted(range(count), key=lambda i: crc32(ascii((rows[i], labels[i])).encode()))
+        sample = [order[step * count // size] for step in range(size)]
+        rows, labels = [rows[i] for i in sample], [labels[i] for i in sample]
+        groups = groups and [groups[i] for i in sample]
+    report, _ = choose(model, rows, labels, k, scales, groups, None, without_progress)
+    return report
 
 
 def ks_to_try(

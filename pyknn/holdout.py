@@ -21,21 +21,21 @@ from .textbook import check_k
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-    from typing import Any
+    from typing import Any, Union
 
     from .core.inputs import Rows, Values
     from .core.scaling import Scale
     from .dataset import Dataset
+    from .estimators import KNeighborsRegressor
     from .search.index import Keep, Pairs
 
+    Model = Union[KNeighborsClassifier, KNeighborsRegressor]
     Voter = tuple[float, Any, float]  # (its distance, its label, its number of votes)
 
 FEW_TIES = 32  # If more rows than this tie for the last place, their votes are counted together.
 
 
-def leave_one_out(
-    model: Predictor, X: Rows, y: Values, ks: int | Iterable[int]
-) -> dict[int, float]:
+def leave_one_out(model: Model, X: Rows, y: Values, ks: int | Iterable[int]) -> dict[int, float]:
     """Return the error for each k, when each row is predicted from all other rows.
 
     The error is a classifier's count of wrong rows, or a regressor's mean squared error. Only the
@@ -52,7 +52,7 @@ def leave_one_out(
     return {k: error_of(fitted, truths, guesses) for k, guesses in zip(checked, by_k)}
 
 
-def fitted_copy(model: Predictor, X: Rows, y: Values, scale: Scale) -> Predictor:
+def fitted_copy(model: Model, X: Rows, y: Values, scale: Scale) -> Model:
     """Return a new model that has the same parameters and this scaling, fitted on the rows."""
     if not isinstance(model, Predictor):
         raise TypeError(f"model is a {type(model).__name__}; give a pyknn classifier or regressor")
@@ -65,7 +65,12 @@ def fitted_copy(model: Predictor, X: Rows, y: Values, scale: Scale) -> Predictor
 def checked_ks(ks: Any, voters: int) -> list[int]:
     """Return one k or several as a list. Refuse a k that is larger than the number of `voters`."""
     given = ks if hasattr(ks, "__iter__") and getattr(ks, "ndim", 1) > 0 else [ks]
-    checked = [check_k(k, voters) for k in given]
+    checked = []
+    for k in given:
+        checked.append(check_k(k, math.inf))
+        if k > voters:
+            cause = f"k is {k}, but only {voters} rows can vote for a row that is held out"
+            raise InputError(cause, "lower k")
     if not checked:
         raise InputError("ks is empty", "give at least one k")
     return checked

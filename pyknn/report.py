@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from .core.scaling import Scale
     from .estimators import Predictor
+    from .holdout import Model
 
 MATRIX_CLASSES = 30  # With more classes, a list of mistakes is easier to read than the matrix.
 
@@ -88,7 +89,7 @@ class Report(Score):
 
     k: int  # The winning k.
     scale: Scale  # The winning scaling.
-    model: Predictor  # A model with that k and that scaling, fitted on all rows.
+    model: Model  # A model with that k and that scaling, fitted on all rows.
     results: dict[Scale, dict[int, float]]  # The `errors` of each scaling, at each k.
     skipped: dict[Scale, ValueError]  # The scalings that could not be tried, with the reason.
     guess: Any  # The commonest label, or the mean of a regressor's targets.
@@ -118,7 +119,8 @@ class Report(Score):
             lines[-1] += f", but {self.figure(self.error_by_runs)} by runs"
             lines += ORDER_MATTERS.splitlines()
         if not self.beats_guessing:
-            lines.append(f"The best is not clearly better than always guessing {always}.")
+            how = "not clearly" if self.error < self.baseline else "no"
+            lines.append(f"The best is {how} better than always guessing {always}.")
         if self.telling_column is not None:
             lines.append(
                 f"{self.columns[self.telling_column]} alone gives the label. "

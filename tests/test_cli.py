@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pyknn import KNeighborsClassifier, cli, files
+from pyknn import KNeighborsClassifier, cli, evaluate, files, read_table
 from pyknn.cli import shared
 from pyknn.errors import InputError
 
@@ -77,7 +77,7 @@ def test_regression(pyknn):
 
 def test_evaluate_names_the_best(pyknn):
     report = json.loads(pyknn("evaluate iris --json").out)
-    assert report["rows"] == 150 and len(report["results"]) == 30
+    assert report["rows"] == 150 and len(report["results"]) == 45
     assert report["best"]["errors"] == min(result["errors"] for result in report["results"])
     wrong = sum(c["count"] for c in report["confusion"] if c["actual"] != c["predicted"])
     assert wrong == report["best"]["errors"]
@@ -96,7 +96,7 @@ def test_the_test_file_has_no_say_in_the_choice(pyknn):
 
 def test_many_classes_get_a_list_of_mistakes(pyknn):
     table = "".join(f"{i},c{i // 3}\n" for i in range(120))
-    printed = pyknn("evaluate t -k 1", t=table).out
+    printed = pyknn("evaluate t -k 1 --scale none", t=table).out
     assert "39 errors in 120" in printed and "among 40 classes" in printed
     assert ["c1", "c0", "1"] in map(str.split, printed.splitlines())
 
@@ -170,7 +170,7 @@ def test_replacing_keeps_links_modes_and_devices(tmp_path):
         ("classify t --label 1 --point 1,1 --metric cosine", "t, line 3 is all zeros"),
         ("classify t t --label 1", "t, line 1: t, line 4, column 3: the distance overflows"),
         ("evaluate iris -k 5-1", "such as 3, 1-15"),
-        ("evaluate iris -k 1-999999999999 --copies", "leaves 149"),
+        ("evaluate iris -k 1-999999999999 --copies", "only 149 rows can vote"),
         ("explain iris", "--point"),
         ("explain iris --point 1,2,3,4 --axes 1,species", "two different feature columns"),
         ("export iris -o ./iris", "is the training file"),
@@ -275,9 +275,9 @@ def test_what_the_training_file_lacks_is_named(pyknn):
 
 def test_a_scaling_that_cosine_cannot_take_is_passed_over(pyknn):
     printed = pyknn("evaluate t --metric cosine", t="1,1,a\n2,3,a\n5,4,b\n6,7,b\n")
-    assert "--scale none" in pyknn("classify t --point 1,2 --metric cosine").err
+    assert "--scale standard, chosen" in pyknn("classify t --point 1,2 --metric cosine").err
     assert "minmax is not tried: t, line 1 once scaled is all zeros and has no angle" in printed.err
-    assert "--scale none" in printed.out
+    assert "k  none  standard\n" in printed.out
     pyknn("evaluate t --metric cosine --scale minmax", status=2)
 
 
@@ -528,7 +528,7 @@ def test_a_rows_copies_are_left_out_with_it(pyknn, width):
     assert error_rate(pyknn, "-k 1", t=csv("", rows * 2)) == once > 0.3
     assert error_rate(pyknn, "-k 1 --copies") == 0
     assert "120 rows have exact copies. A row's copies are left out" in pyknn("evaluate t -k 1").out
-    assert "a row and its copies out leaves 118" in pyknn("evaluate t -k 119", 2).err
+    assert "only 118 rows can vote" in pyknn("evaluate t -k 119", 2).err
 
 
 @pytest.mark.parametrize("times", [2, 10, 2000])
@@ -546,18 +546,57 @@ def test_sorting_a_file_cannot_spoil_a_tied_vote(pyknn):
 
 
 @pytest.mark.parametrize("options", ["", "--regress"])
-def test_scaling_is_chosen_where_it_clearly_helps(pyknn, monkeypatch, options):
-    monkeypatch.setattr(shared, "SAMPLE_ROWS", 150)
+def test_a_large_table_chooses_on_a_sample_in_any_order(pyknn, monkeypatch, options):
+    monkeypatch.setattr("pyknn.evaluation.SAMPLE_ROWS", 150)
     rows = [
         [1000 * a, 1000 * b, x, int(x > 5)] for a, b, x in zip(*[noise(200, s) for s in (1, 2, 3)])
     ]
     queries = csv("", [[5000, 5000, 1], [5000, 5000, 9]])
     printed = pyknn(f"classify t q {options}", t=csv("", rows), q=queries)
     assert list(map(float, printed.out.split())) == [0, 1]
-    assert "using --scale minmax: leave-one-out on 150 rows" in printed.err
+    assert "chosen as evaluate would, on 150 rows" in printed.err
     assert pyknn(f"classify t q {options}", t=csv("", rows[::-1])).err == printed.err
     assert len(set(pyknn(f"classify t q --scale none {options}").out.split())) == 1
-    assert "using --scale none" in pyknn("classify iris --point 5,3,1,0").err
+
+
+@pytest.mark.parametrize("given", ["", "-k 2", "--scale standard", "--group sepal_width"])
+def test_classify_and_export_choose_as_evaluate_does(pyknn, given):
+    best = json.loads(pyknn(f"evaluate iris --json {given}").out)["best"]
+    flags = f"-k {best['k']} --scale {best['scale'] or 'none'}"
+    assert f"using {flags}, chosen" in pyknn(f"classify iris iris {given}").err
+    printed = pyknn(f"export iris {given} {flags}")
+    assert printed.out == pyknn(f"export iris {given}").out and "chosen" not in printed.err
+
+
+def test_one_row_is_too_few_to_choose(pyknn):
+    printed = pyknn("classify t --point 2", t="1,a\n")
+    assert printed.out == "a\n" and "using -k 1 --scale none, as these rows" in printed.err
+    assert "no row is left to vote" in pyknn("evaluate t", 2).err
+
+
+def test_rows_are_held_out_by_an_id_that_repeats_or_by_a_named_group(pyknn):
+    people = list(zip(range(40), noise(40), noise(40, 2), random.Random(3).choices("ab", k=40)))
+    rows = [[i, x + shift / 1000, z, y] for shift in range(3) for i, x, z, y in people]
+    report = json.loads(pyknn("evaluate t --json", t=csv("id,x,z,y", shuffled(rows))).out)
+    assert (report["groups"], report["beats_guessing"], report["columns"]) == (40, False, [*"xz"])
+    assert report["standard_error"] > 0.06 and report["error_by_runs"] is None
+    table = csv("person,x,z,y", shuffled(rows))
+    assert json.loads(pyknn("evaluate t --json --group person", t=table).out) == report
+    assert error_rate(pyknn, "--ignore person") == 0
+
+
+def test_test_rows_that_are_training_rows_are_counted(pyknn):
+    table = "5.1,3.5,1.4,0.2,setosa\n5.11,3,1,0.3,setosa\n"
+    assert "training rows too: 1." in pyknn("evaluate iris -k 1 --test t", t=table).out
+    assert json.loads(pyknn("evaluate iris -k 1 --test t --json").out)["test"]["training_rows"] == 1
+    assert "training rows" not in pyknn("evaluate iris -k 1 --test t", t=table[23:]).out
+
+
+def test_the_command_prints_the_librarys_report(pyknn):
+    table = read_table(IRIS)
+    report = evaluate(KNeighborsClassifier(include_ties=True), table.rows, table.labels)
+    report.label, report.columns = "species", table.columns
+    assert pyknn("evaluate iris").out == f"{report}\n"
 
 
 def test_one_line_for_each_query_row(pyknn):

@@ -467,7 +467,9 @@ def command(capsys, *words):
 def test_the_command_reports_size_and_held_out_accuracy(capsys):
     iris = ROOT / "examples/iris.csv"
     with mock.patch.object(embed, "shrink", side_effect=shrink) as spy:
-        status, out, err = command(capsys, "export", iris, "--scale=none", "--max-bytes", 200)
+        status, out, err = command(
+            capsys, "export", iris, "-k3", "--scale=none", "--max-bytes", 200
+        )
     module = {}
     exec(out, module)
     assert status == 0 and f"to {module['FITTED']} in {len(module['DATA'])}\n" in err

@@ -8,7 +8,7 @@ from typing import Any
 from .. import embed
 from ..files import replace_file
 from ..tables import Table
-from . import shared
+from . import models, shared
 from .terminal import say
 
 HELD_OUT = 5  # Every fifth row of each class
@@ -20,8 +20,7 @@ def export_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="where to write (default: stdout)")
     add("--max-bytes", metavar="N", type=int, help="shrink a classifier until its data fits")
-    shared.one_k_option(parser)
-    shared.model_options(parser)
+    models.model_options(parser)
 
 
 def export(args: Namespace) -> None:
@@ -29,7 +28,7 @@ def export(args: Namespace) -> None:
     if args.max_bytes is not None and args.regress:
         raise ValueError("only a classifier can be shrunk; leave out --max-bytes or --regress")
     table = shared.load_training(args)
-    model = shared.fit_model(args, table)
+    model = models.fit_model(args, table)
     if args.max_bytes is not None:
         model = shrunk(model, table, args.max_bytes)
     source = embed.export(model, columns=table.columns if table.roles.header else None)

@@ -1,4 +1,4 @@
-"""Messages, aligned tables and progress."""
+"""What the commands print besides their results: messages, refusals and progress."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from ..text import aligned, printable
+from ..text import printable
 
 Item = TypeVar("Item")
 
@@ -37,40 +37,37 @@ class Refusal(ValueError):
 
 
 def say(*lines: str) -> None:
-    """Print on stderr. The results still count if nobody is listening there."""
+    """Print lines on stderr. If stderr is closed, the command still goes on."""
     with suppress(OSError):
         print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
 def in_flags(error: Exception) -> str:
-    """The message of an error or a note, with its options spelt for the command line."""
+    """Return an error's message, with its options written as on the command line."""
     return error.describe(error.place, as_flag) if isinstance(error, InputError) else str(error)
 
 
 def as_flag(name: str, value: Any) -> str:
+    """Write an option as a flag. The value `...` is one for the user to choose.
+
+    >>> as_flag("drop_missing", True), as_flag("header", False), as_flag("ignore", 2)
+    ('--drop-missing', '--no-header', '--ignore 2')
+    """
     flag = ("--no-" if value is False else "--") + name.replace("_", "-")
-    return (
-        flag
-        if value is ... or isinstance(value, bool)
-        else f"{flag} {'none' if value is None else value}"
-    )
+    if value is ... or isinstance(value, bool):
+        return flag
+    return f"{flag} {'none' if value is None else value}"
 
 
 def as_json(value: Any) -> str:
-    """Valid JSON, in which a number too large for a float is null."""
-    import json
+    """Return valid JSON. JSON has no infinity, so a number that has overflowed becomes null."""
+    import json  # Most runs print no JSON, and start sooner without this module.
 
     return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
-def print_aligned(rows: list[list[Any]], text_columns: int = 0) -> None:
-    """The first `text_columns` are aligned left, and the numbers after them right."""
-    cells = [[printable(value) for value in row] for row in rows]
-    print(*aligned(cells, range(text_columns, len(cells[0]))), sep="\n")
-
-
 def with_progress(items: Iterable[Item], total: int, task: str) -> Iterator[Item]:
-    """Pass the items on. If that takes long, show on a terminal how far it has got."""
+    """Yield the items. If that takes long, show on a terminal how many are done."""
     visible, last, line = sys.stderr.isatty(), time.monotonic(), ""
     try:
         for done, item in enumerate(items, 1):

@@ -34,7 +34,7 @@ def file2matrix(filename: str | PathLike[str]) -> tuple[list[list[float]], list[
         # The book's function takes no options, so the advice must name the function that does.
         advice = [remedy for remedy in error.remedies if isinstance(remedy, str)]
         advice += [f"give {as_argument(*option)} to read_table" for option in error.options]
-        raise InputError(error.cause, *advice, **error.place) from None
+        raise InputError(error.cause, *advice, predicate=error.predicate, **error.place) from None
     are_integers = all(label.removeprefix("-").isdecimal() for label in set(table.labels))
     return table.rows, list(map(int, table.labels)) if are_integers else table.labels
 

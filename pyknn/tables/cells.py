@@ -7,7 +7,6 @@ import re
 import unicodedata
 
 from ..errors import InputError
-from ..textbook import check_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +75,9 @@ def to_number(cell: str) -> float:
     number = float(plain)
     if math.isinf(number):
         raise InputError("the number is too large for a 64-bit float", "rescale the column")
-    return check_number(int(plain)) if plain.lstrip("+-").isdecimal() else number
+    if abs(number) >= 2**53 and plain.lstrip("+-").isdecimal() and int(plain) != number:
+        raise InputError(f"a 64-bit float cannot hold {cell} exactly", "subtract an offset first")
+    return number
 
 
 def plain_numbers(cells: Sequence[str]) -> list[float] | None:

@@ -262,16 +262,3 @@ def check_for_totals(table: Table) -> None:
     if is_total:
         place = table.sheet.place(table.lines[-1])
         raise InputError("the row holds the totals of the others", "remove it", **place)
-
-
-def has_stray_copies(rows: list[list[Any]]) -> bool:
-    """True if rows repeat although the columns have too many values for that to be chance."""
-    count, groups = len(rows), Counter(map(tuple, rows)).values()
-    if len(groups) == count:
-        return False
-    columns = list(map(Counter, zip(*rows)))
-    chances = (sum(n * n for n in column.values()) / (count * count) for column in columns)
-    expected = (count - 1) * math.prod(chances)  # A row's copies, if the columns were independent.
-    if min(groups) > 1 and max(map(len, columns)) > FEW:
-        return expected < 4  # The whole file is repeated, which itself raises the expectation.
-    return expected < min(1, sum(n * (n - 1) for n in groups) / count / 2)

@@ -8,8 +8,7 @@ from collections import Counter
 from itertools import compress
 
 from ..errors import InputError, as_argument, located
-from ..text import counted as counted
-from ..text import some as some
+from ..text import counted, some
 from .cells import (
     FORMATTED_NUMBER,
     DecimalMarks,
