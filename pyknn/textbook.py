@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     Row = list[float]
     Matrix = list[Row]
+    Check = Callable[[Any], float]
 
 
 def classify0(inX: "Any", dataSet: "Any", labels: "Any", k: int) -> "Any":
@@ -51,11 +52,12 @@ def classify0(inX: "Any", dataSet: "Any", labels: "Any", k: int) -> "Any":
         voteIlabel = labels[sortedDistIndicies[i]]
         classCount[voteIlabel] = classCount.get(voteIlabel, 0) + 1
 
-    # 4. The vote: the label with most votes wins. In a tie, the one with the nearest row does.
+    # 4. The vote: the label with most votes wins. In a tie, the label with the nearest row wins.
     neighbours = sortedDistIndicies[:k]
     sortedClassCount = sort_votes(classCount, [labels[row] for row in neighbours])
     for row in neighbours:
         check_distance(distances[row], inX, dataSet[row], row)
+    check_order(neighbours, sqDistances)
     return sortedClassCount[0][0]
 
 
@@ -65,18 +67,21 @@ def createDataSet() -> "tuple[Matrix, list[str]]":
 
 
 def autoNorm(dataSet: "Any") -> "tuple[Matrix, Row, Row]":
-    """Bring every column into 0..1, so that no column outweighs the rest by its units.
+    """Bring every column into 0..1, so that a column of large numbers cannot outweigh the others.
+
+    Return the scaled rows, the range of each column, and the minimum of each column.
 
     >>> autoNorm([[0, 7], [5, 7], [20, 7]])
     ([[0.0, 0.0], [0.25, 0.0], [1.0, 0.0]], [20.0, 0.0], [0.0, 7.0])
     """
     dataSet = check_matrix(dataSet)
-    minVals = [min(column) for column in zip(*dataSet)]
-    maxVals = [max(column) for column in zip(*dataSet)]
+    columns = range(len(dataSet[0]))
+    minVals = [min(row[j] for row in dataSet) for j in columns]
+    maxVals = [max(row[j] for row in dataSet) for j in columns]
     ranges = [high - low for high, low in zip(maxVals, minVals)]
     for j, span in enumerate(ranges):
         if math.isinf(span):
-            raise ValueError(f"column {j}: its range overflows a 64-bit float; divide it first")
+            raise ValueError(f"column {j}: its range overflows {FLOAT}; divide it first")
     normDataSet = [rescale(row, minVals, ranges) for row in dataSet]
     return normDataSet, ranges, minVals
 
@@ -118,7 +123,8 @@ def argsort(values: "Row") -> "list[int]":
     >>> argsort([0.7, 0.2, 0.7, 0.1])
     [3, 1, 0, 2]
     """
-    return sorted(range(len(values)), key=lambda i: (values[i], i))  # Of equals, the earlier wins.
+    # If two values are equal, their positions decide, so the earlier value comes first.
+    return sorted(range(len(values)), key=lambda i: (values[i], i))
 
 
 def itemgetter(i: int, *more: int) -> "Callable[[Any], Any]":
@@ -131,7 +137,7 @@ def itemgetter(i: int, *more: int) -> "Callable[[Any], Any]":
 
 
 def count_votes(labels: "Any") -> "dict[Any, int]":
-    """Count how often each label occurs: stage 3 of classify0, to try by itself."""
+    """Count how often each label occurs. This is step 3 of classify0, as a function."""
     counts: "dict[Any, int]" = {}
     for label in labels:
         counts[label] = counts.get(label, 0) + 1
@@ -163,6 +169,13 @@ def rescale(row: "Any", minVals: "Row", ranges: "Row") -> "Row":
 
 # The lesson ends here. The rest keeps the last digit right, and refuses bad input.
 
+# How many binary digits a float has here: 53 on a PC, and 24 or 22 on most boards.
+PRECISION = next(digits for digits in range(99) if 2.0**digits + 1 == 2.0**digits)
+IS_BOARD = PRECISION < 53
+FLOAT = f"a {PRECISION + 8 if IS_BOARD else 64}-bit float"
+# A float that is smaller than this has lost some of its digits. That is called underflow.
+TINY = math.ldexp(1.0, -126 if IS_BOARD else -1022)
+
 
 def add_up(terms: "Row") -> float:
     """Like `sum`, but in NumPy's order. Floats round at each addition, so the order matters."""
@@ -193,6 +206,7 @@ def check_inputs(inX: "Any", dataSet: "Any", labels: "Any", k: "Any") -> "Any":
 
 
 def check_matrix(dataSet: "Any") -> "Matrix":
+    """Return the rows as lists of floats. All rows must be as long as the first row."""
     rows: "Matrix" = []
     for i, row in enumerate(as_list(dataSet, "the data")):
         rows.append(check_row(row, f"row {i}", len(rows[0]) if rows else 0))
@@ -201,12 +215,31 @@ def check_matrix(dataSet: "Any") -> "Matrix":
     return rows
 
 
-def check_row(row: "Any", name: str, width: int) -> "Row":
-    """Return a row as floats. A width of 0 allows any length."""
+def check_number(value: "Any") -> float:
+    """Return a value as a float, or refuse it if a float cannot stand for it."""
+    if type(value) is float and math.isfinite(value):
+        return value
+    if isinstance(value, (str, bytes, bytearray)):
+        raise ValueError(f"{repr(value)[:40]} is text; convert it to a number or drop the column")
+    try:
+        number = float(None if kind_of(value) in "cmM" else value)  # type: ignore[arg-type]
+    except OverflowError:
+        raise ValueError(f"the number is too large for {FLOAT}; rescale the column")
+    except (TypeError, ValueError):
+        raise TypeError(f"{repr(value)[:40]} is not a real number; give flat rows of numbers")
+    if not math.isfinite(number):
+        raise ValueError(f"{number}: NaN and infinity have no distance; fill it or drop the row")
+    if abs(number) >= 2.0**PRECISION and int(value) != int(number):
+        raise ValueError(f"{FLOAT} cannot hold {value} exactly; subtract an offset first")
+    return number
+
+
+def check_row(row: "Any", name: str, width: int, check: "Check" = check_number) -> "Row":
+    """Return a row as numbers that have passed `check`. A width of 0 allows any length."""
     numbers: "Row" = []
     for value in as_list(row, name):
         try:
-            numbers.append(check_number(value))
+            numbers.append(check(value))
         except (TypeError, ValueError) as error:
             raise type(error)(f"{name}, column {len(numbers)}: {error}")
     if not numbers:
@@ -216,30 +249,14 @@ def check_row(row: "Any", name: str, width: int) -> "Row":
     return numbers
 
 
-def check_number(value: "Any") -> float:
-    if type(value) is float and math.isfinite(value):
-        return value
-    if isinstance(value, (str, bytes, bytearray)):
-        raise ValueError(f"{repr(value)[:40]} is text; convert it to a number or drop the column")
-    try:
-        number = float(None if kind_of(value) in "cmM" else value)  # type: ignore[arg-type]
-    except OverflowError:
-        raise ValueError("the number is too large for a 64-bit float; rescale the column")
-    except (TypeError, ValueError):
-        raise TypeError(f"{repr(value)[:40]} is not a real number; give flat rows of numbers")
-    if not math.isfinite(number):
-        raise ValueError(f"{number}: NaN and infinity have no distance; fill it or drop the row")
-    if abs(number) >= 2.0**53 and int(value) != int(number):
-        raise ValueError(f"a 64-bit float cannot hold {value} exactly; subtract an offset first")
-    return number
-
-
 def check_labels(labels: "Any", count: int) -> "list[Any]":
+    """Return the labels in a new list. There must be one for each of `count` rows."""
     checked = as_list(labels, "the labels")
     if len(checked) != count:
         raise ValueError(f"there are {len(checked)} labels for {count} rows; give one for each")
     for i, label in enumerate(checked):
-        if hasattr(label, "item") and kind_of(label) == "?":  # Each tensor would be its own class.
+        # Two equal PyTorch tensors would count as two classes, so take the value out of a tensor.
+        if hasattr(label, "item") and kind_of(label) == "?":
             label = checked[i] = label.item()
         try:
             hash(label)
@@ -252,6 +269,7 @@ def check_labels(labels: "Any", count: int) -> "list[Any]":
 
 
 def check_k(k: "Any", count: float) -> int:
+    """Return k as an int. It must be a whole number from 1 to `count`."""
     if isinstance(k, bool) or not (isinstance(k, (int, float)) or hasattr(k, "__index__")):
         raise TypeError(f"k is {repr(k)[:40]}; give an integer")
     if isinstance(k, float) or k < 1:
@@ -263,12 +281,22 @@ def check_k(k: "Any", count: float) -> int:
 
 def check_distance(distance: float, query: "Row", row: "Row", i: int) -> None:
     """Refuse a neighbour whose squared distance was too large or too small for a float."""
-    if row != query and (math.isinf(distance) or distance < math.ldexp(1.0, -511)):
+    if row != query and (math.isinf(distance) or distance < math.sqrt(TINY)):
         j = argsort([-abs(x - y) for x, y in zip(query, row)])[0]
         cause = "overflows" if math.isinf(distance) else "underflows"
-        raise ValueError(
-            f"row {i}, column {j}: the distance {cause} a 64-bit float; rescale the data"
-        )
+        raise ValueError(f"row {i}, column {j}: the distance {cause} {FLOAT}; rescale the data")
+
+
+def check_order(neighbours: "list[int]", sqDistances: "Row") -> None:
+    """Refuse neighbours that a board's square root has put in the wrong order.
+
+    On a board, 9,000,002 and 9,000,003 have the same square root, so the farther row may come
+    first. A PC tells such numbers apart, and never raises this error.
+    """
+    for row, smallest in zip(neighbours, sorted(sqDistances)):
+        if sqDistances[row] <= 2**24 and sqDistances[row] - smallest >= 1:
+            cause = f"{FLOAT} cannot tell its distance from the distance of a nearer row"
+            raise ValueError(f"row {row}: {cause}; use a model from pyknn.export")
 
 
 def as_list(items: "Any", name: str) -> "list[Any]":
@@ -280,9 +308,13 @@ def as_list(items: "Any", name: str) -> "list[Any]":
             return list(items)
         except TypeError:
             pass
-    raise TypeError(f"{name} must be a list or another sequence, not {type(items).__name__}")
+    kind = str(type(items)).split("'")[1].split(".")[-1]  # RestrictedPython forbids `__name__`.
+    raise TypeError(f"{name} must be a list or another sequence, not {kind}")
 
 
 def kind_of(value: "Any") -> "Any":
-    """NumPy's letter for a type. It lets complex numbers (c) and times (m, M) pass for others."""
+    """Return NumPy's letter for the type of a value, or "?" if the value is not from NumPy.
+
+    NumPy would silently turn complex numbers (c) and times (m and M) into plain numbers.
+    """
     return getattr(getattr(value, "dtype", None), "kind", "?")

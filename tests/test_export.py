@@ -50,11 +50,12 @@ def load(model, **options):
 
 def template(model):
     """Give the template a model's values, so that a fault shows in the file that has it."""
-    values = embed.values_of(model, model.dataset_.columns.names, [])
-    scope = {**vars(source.metrics), "floats": standalone.floats}
-    for name, text in values.items():
-        scope[name] = eval(text, scope) if isinstance(text, str) else text
-    return mock.patch.multiple(standalone, create=True, **{name: scope[name] for name in values})
+    values = embed.values_of(model, model.dataset_.columns.names or [], [])
+    scope = {**vars(source.metrics), **vars(source.categories), **vars(standalone)}
+    names = [name for name in source.definitions() if name in values]
+    for name in names:
+        scope[name] = eval(source.literal(values[name]), scope)
+    return mock.patch.multiple(standalone, create=True, **{name: scope[name] for name in names})
 
 
 def outcome(ask, *args):
@@ -176,11 +177,11 @@ def test_a_file_holds_only_what_it_uses_and_no_f_strings():
 
 
 def test_f_strings_become_calls_of_format():
-    text = """def f(x: int) -> str:\n    return f"{{é}} {x!r:>5} '{x + 1}'" " {}" """
-    before, after = {}, {}
+    text = """def f(x: int) -> str:\n    return f"{{é}} {repr(x)[:5]} '{x + 1}'" " {}" """
+    before, after, portable = {}, {}, source.portable(text, frozenset())
     exec(text, before)
-    exec(source.portable(text, ()), after)
-    assert ".format(x, x + 1)" in source.portable(text, ())
+    exec(portable, after)
+    assert ".format(repr(x)[:5], x + 1)" in portable
     assert before["f"](7) == after["f"](7)
 
 
@@ -303,8 +304,8 @@ def test_learning_keeps_the_scaling_the_fills_and_the_categories():
         ([1], "c", "the row has 1 columns"),
         ([1, math.nan], "c", "the row, column 1"),
         ([1, 1e308], "c", "overflows"),
-        ([1, 1], None, "no label"),
-        ([1, 1], math.nan, "NaN"),
+        ([1, 1], None, "None cannot be a label"),
+        ([1, 1], math.nan, "nan cannot be a label"),
         ([1, 1], [], "cannot be a label"),
     ],
 )
@@ -546,6 +547,6 @@ def test_a_mass_of_tied_voters_is_counted_and_not_listed(weights):
 
 def test_a_label_that_differs_only_in_type_is_not_learnt():
     module = load(KNeighborsClassifier(1).fit([[0]], ["7"]))
-    with pytest.raises(ValueError, match="the label has 7 where the data has '7'"):
+    with pytest.raises(ValueError, match="the label 7 has another type in the data"):
         module["learn"]([1], 7)
     assert module["CLASSES"] == ["7"]

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from operator import sub
 
-from ..textbook import add_up
+from ..textbook import FLOAT, TINY, add_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def minkowski(a: Row, b: Row, p: float, add: Add = add_up) -> float:
     """
     try:
         return math.pow(add([math.pow(abs(x - y), p) for x, y in zip(a, b)]), 1 / p)
-    except OverflowError:
+    except (OverflowError, ValueError):  # MicroPython reports an overflow as a ValueError.
         return float("inf")
 
 
@@ -88,8 +88,8 @@ def unit(row: Row) -> list[float]:
     if not any(row):
         raise ValueError("is all zeros and has no angle; drop it or use another metric")
     squares = add_up([x * x for x in row])
-    if math.isinf(squares) or squares < math.ldexp(1.0, -1022):
-        raise ValueError("has a length that overflows or underflows a 64-bit float; rescale it")
+    if math.isinf(squares) or squares < TINY:
+        raise ValueError(f"has a length that overflows or underflows {FLOAT}; rescale it")
     length = math.sqrt(squares)
     return [x / length for x in row]
 
@@ -164,7 +164,7 @@ def range_fault(distance: float, underflow: float, query: Row, row: Row) -> tupl
         return None
     differences = [abs(x - y) for x, y in zip(query, row)]
     fault = "underflows" if distance < underflow else "overflows"
-    message = f"the distance {fault} a 64-bit float; rescale the data"
+    message = f"the distance {fault} {FLOAT}; rescale the data"
     return (message, differences.index(max(differences))) if any(differences) else None
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 
-from ..textbook import add_up
+from ..textbook import FLOAT, add_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def inverse_weights(distances: list[float]) -> list[float]:
         return [1.0 if distance == 0 else 0.0 for distance in distances]
     weights = [1 / distance for distance in distances]
     if math.isinf(add_up(weights)):
-        raise ValueError("1 / distance overflows a 64-bit float; rescale the data")
+        raise ValueError(f"1 / distance overflows {FLOAT}; rescale the data")
     return weights
 
 
@@ -84,5 +84,5 @@ def weighted_mean(targets: list[float], weights: list[float]) -> float:
         return weighted_mean(targets, [math.ldexp(weight, -exponent) for weight in weights])
     mean = total / add_up(weights)
     if not math.isfinite(mean):
-        raise ValueError("the mean of the targets overflows a 64-bit float; rescale them")
+        raise ValueError(f"the mean of the targets overflows {FLOAT}; rescale them")
     return mean

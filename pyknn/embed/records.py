@@ -1,4 +1,13 @@
-"""A model's rows as packed records, in the order of a k-d tree."""
+"""Packing a model's rows into bytes, in the order of a k-d tree.
+
+DATA has one record for each row: the row's values, its index, and its label's number. Each column
+has the narrowest type that loses nothing.
+
+FORKS has one fork for each split of the tree. A fork splits a run of records by one column into a
+low side and a high side. It holds the column, the top value of the low side, the bottom value of
+the high side, the high side's first record, and the high side's fork. The low side's fork is the
+next one in FORKS.
+"""
 
 from __future__ import annotations
 
@@ -16,20 +25,19 @@ from ..storage import narrowest
 Row = Sequence[float]
 
 LEAF_ROWS = 8
-ROWS_PER_COLUMN = 16  # With fewer, a tree skips too few rows to pay.
+ROWS_PER_COLUMN = 16  # With fewer rows for each column, a tree skips too few rows to pay.
 
 
 def pack(
-    stored: list[Row], measured: list[Row], labels: Row, copies: int, may_grow: bool
+    stored: list[Row], measured: list[Row], labels: Row, copies: int, may_split: bool, codes: int
 ) -> dict[str, Any]:
-    """The values of an exported model that hold its rows.
+    """Return the values of an exported model that hold its rows.
 
-    DATA    a RECORD of SIZE bytes for each row: its stored ROW, its index, its label's number
-    FORKS   a FORK for each box of over LEAF bytes, followed by those of its low side: the column,
-            the top of the low side, the bottom of the high side, and that side's record and fork
-    ORDER   the columns, widest first, so that a sum passes its limit early
-
-    Of equal rows only the first few `copies` are kept, since the others could never vote.
+    stored     the rows as they will be stored
+    measured   the same rows as they are measured, which tells how much each column matters
+    copies     how many rows to keep of each group of duplicates
+    may_split  whether the metric allows a tree
+    codes      how many of the last columns hold the codes of categories
     """
     seen: Counter[Row] = Counter()
     order = []
@@ -37,66 +45,77 @@ def pack(
         seen[row] += 1
         if seen[row] <= copies:
             order.append(i)
-    width, spread = len(stored[0]), spreads(measured, order)
+    width, spread = len(stored[0]), spreads(measured, order, codes)
     forks: list[Row] = []
-    if may_grow and len(order) > ROWS_PER_COLUMN * width:
-        order = grow(stored, measured, order, 0, forks)
+
+    def split(branch: list[int], start: int) -> list[int]:
+        """Add the forks of a branch whose first record is `start`. Return its rows in order."""
+        if len(branch) <= LEAF_ROWS:
+            return branch
+        spread = spreads(measured, branch, codes)
+        j = spread.index(max(spread))
+        branch = sorted(branch, key=lambda i: stored[i][j])
+        cut, fork = cut_between_values(branch, lambda i: stored[i][j]), len(forks)
+        forks.append(())  # The fork is filled in once the low side's forks have been counted.
+        low = split(branch[:cut], start)
+        forks[fork] = j, stored[branch[cut - 1]][j], stored[branch[cut]][j], start + cut, len(forks)
+        return low + split(branch[cut:], start + cut)
+
+    if may_split and len(order) > ROWS_PER_COLUMN * width:
+        order = split(order, 0)
     records = [(*stored[i], i, labels[i]) for i in order]
     record, fork = types_of(records), types_of(forks)
     return {
-        "TREE": bool(forks),
         "ORDER": tuple(sorted(range(width), key=lambda j: -spread[j])),
         "ROW": layout(record[:-2]),
         "RECORD": layout(record),
-        "SIZE": size_of(record),
-        "LEAF": size_of(record) * LEAF_ROWS,
+        "LEAF": struct.calcsize(layout(record)) * LEAF_ROWS,
         "FORK": layout(fork),
-        "FORK_SIZE": size_of(fork),
         "FORKS": packed(forks, fork),
         "DATA": packed(records, record),
     }
 
 
-def grow(
-    stored: list[Row], measured: list[Row], box: list[int], start: int, forks: list[Row]
-) -> list[int]:
-    """Return a box's rows in tree order, and add its forks. Its first record is at `start`."""
-    if len(box) <= LEAF_ROWS:
-        return box
-    spread = spreads(measured, box)
-    j = spread.index(max(spread))
-    box = sorted(box, key=lambda i: stored[i][j])
-    cut, fork = cut_between_values(box, lambda i: stored[i][j]), len(forks)
-    forks.append(())
-    low = grow(stored, measured, box[:cut], start, forks)
-    forks[fork] = j, stored[box[cut - 1]][j], stored[box[cut]][j], start + cut, len(forks)
-    return low + grow(stored, measured, box[cut:], start + cut, forks)
+def spreads(rows: list[Row], indices: list[int], codes: int) -> list[float]:
+    """Return how widely a sample of these rows varies in each column.
 
-
-def spreads(rows: list[Row], box: list[int]) -> list[float]:
-    """How widely a sample varies in each column. `math.dist` would differ between runtimes."""
-    columns = map(sorted, zip(*[rows[i] for i in box[:: len(box) // 64 + 1]]))
-    return [manhattan(column, column[::-1]) for column in columns]
+    Two different codes count as a difference of 1, however far apart they are as numbers.
+    """
+    columns = list(map(sorted, zip(*[rows[i] for i in indices[:: len(indices) // 64 + 1]])))
+    numbers = len(columns) - codes
+    return [manhattan(column, column[::-1]) for column in columns[:numbers]] + [
+        sum(x != y for x, y in zip(column, column[::-1])) for column in columns[numbers:]
+    ]
 
 
 def row_bytes(rows: list[Row]) -> int:
-    return size_of(types_of(rows))
+    """Return how many bytes one of these rows takes."""
+    return struct.calcsize(layout(types_of(rows)))
 
 
 def types_of(rows: Iterable[Row]) -> str:
-    """The `struct` code of the narrowest type that loses nothing, for each column."""
-    return "".join(narrowest(array("d", column)).typecode for column in zip(*rows))
+    """Return, for each column, the `struct` code of the narrowest type that loses nothing."""
+    return "".join(type_of(array("d", column)) for column in zip(*rows))
+
+
+def type_of(column: array[float]) -> str:
+    """Return the code for one column. Whole numbers are integers, which a board reads exactly."""
+    code = narrowest(column).typecode
+    is_long = code in "fd" and all(x.is_integer() and abs(x) < 2**53 for x in column)
+    return "q" if is_long else code
 
 
 def layout(types: str) -> str:
+    """Return the `struct` format for these types.
+
+    >>> layout("BBd")
+    '<2B1d'
+    """
     return "<" + "".join(f"{len(list(run))}{code}" for code, run in groupby(types))
 
 
-def size_of(types: str) -> int:
-    return struct.calcsize("<" + types)
-
-
 def packed(rows: list[Any], types: str) -> bytes:
+    """Return the bytes of all rows, one row after another."""
     columns = (c if code in "fd" else map(int, c) for c, code in zip(zip(*rows), types))
     record = struct.Struct(layout(types))
     return b"".join(record.pack(*row) for row in zip(*columns))

@@ -1,4 +1,4 @@
-"""scikit-learn's fitted models as ours, without importing scikit-learn."""
+"""Turning scikit-learn's fitted models into pyknn's, without importing scikit-learn."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from typing import Any
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from .records import Row
 
-Scaler = list[Row]  # For each column a, b, c and d, where x becomes (x - a) / b * c + d.
+# A scaler turns x into (x - a) / b * c + d. It is a list of a, b, c and d for every column.
+Scaler = list[Row]
 
 
 def unwrap(model: Any) -> tuple[Neighbors, list[Scaler], list[Any] | None]:
-    """(a pyknn estimator, the scalers that come before it, their column names)"""
-    steps = [step for _, step in model.steps] if kind_of(model) == "Pipeline" else [model]
-    *scalers, last = [step for step in steps if step not in (None, "passthrough")] or [None]
+    """Return a pyknn estimator, the scalers that come before it, and their column names."""
+    *scalers, last = steps_of(model) or [None]
     names = getattr([*scalers, last][0], "feature_names_in_", None)
     before = list(map(scaler_of, scalers))
     if isinstance(last, Neighbors):
@@ -21,13 +21,24 @@ def unwrap(model: Any) -> tuple[Neighbors, list[Scaler], list[Any] | None]:
     return estimator_of(last), before, None if names is None else list(names)
 
 
+def steps_of(model: Any) -> list[Any]:
+    """Return the steps of a model as one flat list. A pipeline may hold other pipelines."""
+    if kind_of(model) == "Pipeline":
+        return [inner for _, step in model.steps for inner in steps_of(step)]
+    return [] if model in (None, "passthrough") else [model]
+
+
 def kind_of(step: Any) -> str:
-    """The name of one of scikit-learn's own classes. A subclass may answer otherwise."""
+    """Return the name of one of scikit-learn's own classes, or else an empty string.
+
+    A user's subclass does not count, because it may give other answers.
+    """
     is_theirs = type(step).__module__.startswith("sklearn.")
     return type(step).__name__ if is_theirs else ""
 
 
 def check_step(step: Any, kinds: tuple[str, str]) -> None:
+    """Refuse a step that is not a fitted one of these kinds."""
     if kind_of(step) not in kinds:
         raise TypeError(
             f"a {type(step).__name__} cannot be exported; give a pyknn estimator, scikit-learn's "
@@ -39,7 +50,7 @@ def check_step(step: Any, kinds: tuple[str, str]) -> None:
 
 
 def scaler_of(step: Any) -> Scaler:
-    """The same operations as scikit-learn's, so that a training row is at distance zero."""
+    """Return a scaler that rounds as this step does, so that a training row is at distance 0."""
     check_step(step, ("StandardScaler", "MinMaxScaler"))
     zeros, ones = [0.0] * step.n_features_in_, [1.0] * step.n_features_in_
     if kind_of(step) == "StandardScaler":
@@ -51,7 +62,7 @@ def scaler_of(step: Any) -> Scaler:
 
 
 def estimator_of(model: Any) -> Neighbors:
-    """scikit-learn has no public way to a model's rows and labels."""
+    """Return a pyknn estimator with the same rows. scikit-learn keeps them in private names."""
     check_step(model, ("KNeighborsClassifier", "KNeighborsRegressor"))
     if model._y.ndim != 1:
         raise ValueError("a model of several outputs cannot be exported; fit one on each flat y")

@@ -1,8 +1,11 @@
 """A smaller classifier, whose rows are prototypes: each stands for many rows of one class.
 
-k-means within each class places them, and learning vector quantisation (LVQ) then moves them to
-where they draw the borders between classes best. Those that do harm are dropped. Nothing
-is random.
+The prototypes are made in three steps, and nothing in them is random:
+
+    1. k-means splits each class into clusters. The centre of each cluster is a prototype.
+    2. Learning vector quantisation (LVQ) moves the prototypes, so that the borders between the
+       classes come out better.
+    3. A prototype is dropped if more training rows are classified right without it.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -25,7 +29,12 @@ from .records import Row
 K_MEANS_ROUNDS = 3
 LVQ_RATES = (0.3, 0.25, 0.2, 0.15, 0.1, 0.05)
 BORDER = 0.8  # A row is near a border if its two distances are within this ratio.
-ROWS_PER_PROTOTYPE = 30  # A sample of this size places them nearly as well as all rows would.
+ROWS_PER_PROTOTYPE = 30  # A sample of this size places a prototype nearly as well as all rows.
+SCORED_ROWS = 1000  # How many training rows show whether rounding has cost accuracy.
+
+
+class Rounded(KNeighborsClassifier):
+    """A classifier whose export stores every fraction in four bytes."""
 
 
 def shrink(model: KNeighborsClassifier, max_rows: int) -> KNeighborsClassifier:
@@ -48,7 +57,24 @@ def shrink(model: KNeighborsClassifier, max_rows: int) -> KNeighborsClassifier:
     return small
 
 
+def in_four_bytes(model: KNeighborsClassifier) -> Rounded:
+    """Return a classifier with all of the model's rows, and their fractions rounded."""
+    dataset, rounded = model.dataset_, Rounded(**model.get_params())
+    rows = [list(map(single, filled(dataset, i))) for i in range(dataset.count)]
+    rounded._dataset = like(dataset, rows, dataset.labels[: dataset.count])
+    return rounded
+
+
+def keeps_accuracy(rounded: Rounded, model: KNeighborsClassifier) -> bool:
+    """Return True if rounding costs at most one point of accuracy on the training rows."""
+    dataset, sample = model.dataset_, spaced(list(range(model.n_samples_fit_)), SCORED_ROWS)
+    rows = dataset.columns.decode(dataset.store.rows[i] for i in sample)
+    labels = [dataset.labels[i] for i in sample]
+    return rounded.score(rows, labels) >= model.score(rows, labels) - 0.01
+
+
 def check_shrinkable(model: Any, name: str, budget: Any) -> None:
+    """Refuse a model that is not a classifier, and a budget that is not an integer."""
     if not isinstance(model, KNeighborsClassifier):
         raise TypeError(f"a {type(model).__name__} cannot be shrunk; only a pyknn classifier can")
     if isinstance(budget, bool) or not hasattr(budget, "__index__"):
@@ -56,19 +82,19 @@ def check_shrinkable(model: Any, name: str, budget: Any) -> None:
 
 
 def prototypes_of(dataset: Dataset, count: int) -> Dataset:
+    """Return a dataset of at most `count` prototypes."""
     measured, classes = measured_rows(dataset), dict[Any, list[int]]()
     for i in range(dataset.count):
         classes.setdefault(dataset.labels[i], []).append(i)
-    clusters, weights = [], {}
+    clusters, weights = [], {}  # A sampled row's weight is how many rows it stands for.
     for members, share in zip(classes.values(), share_out(list(classes.values()), count)):
         sample = spaced(members, share * ROWS_PER_PROTOTYPE)
         weights.update(dict.fromkeys(sample, len(members) / len(sample)))
         clusters += k_means(measured, sample, share)
     labels = [dataset.labels[cluster[0]] for cluster in clusters]
     rows = {i: filled(dataset, i) for i in sorted(weights)}
-    if (
-        dataset.metric.power and not dataset.metric.has_units
-    ):  # Elsewhere a mean stands for nothing.
+    # With any other metric, a mean may be far from its rows. Then real rows are the prototypes.
+    if dataset.metric.power and not dataset.metric.has_units:
         with suppress(ValueError):  # The metric may refuse a centre, as cosine does all zeros.
             small = like(dataset, centres_of(dataset, rows, clusters, labels), labels)
             return without_harmful(small, rows, dataset.labels, weights)
@@ -79,21 +105,21 @@ def prototypes_of(dataset: Dataset, count: int) -> Dataset:
 def centres_of(
     dataset: Dataset, rows: dict[int, Row], clusters: list[list[int]], labels: list[Any]
 ) -> list[Row]:
-    """Each cluster's means and commonest categories, moved by LVQ and then rounded."""
+    """Return each cluster's means and commonest categories, moved by LVQ and then rounded."""
     centres = [list(mean([rows[i] for i in cluster])) for cluster in clusters]
     for centre, cluster in zip(centres, clusters):
         for j in dataset.columns.codes:
             centre[j] = Counter(rows[i][j] for i in cluster).most_common(1)[0][0]
     for rate in LVQ_RATES:
         sharpen(centres, like(dataset, centres, labels), rows, dataset.labels, rate)
-    whole = [not any(x % 1 for x in column) for column in zip(*rows.values())]
-    return [list(map(narrowed, centre, whole)) for centre in centres]
+    roundings = [rounding_for(set(column)) for column in zip(*rows.values())]
+    return [[rounding(x) for rounding, x in zip(roundings, centre)] for centre in centres]
 
 
 def without_harmful(
     small: Dataset, rows: dict[int, Row], labels: list[Any], weights: dict[int, float]
 ) -> Dataset:
-    """Drop each prototype without which more rows would be right, but never a class's last."""
+    """Drop each prototype without which more rows would be right. Each class keeps one."""
     gains, left = [0.0] * small.count, Counter(small.labels)
     for i, row in rows.items():
         pairs = small.index().nearest(small.encoder().point(row), min(2, small.count), None, False)
@@ -109,7 +135,7 @@ def without_harmful(
 
 
 def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
-    """A dataset of other rows with all that this one has learnt about its columns.
+    """Return a dataset of other rows that has this dataset's encoder.
 
     A scaling learnt from a few prototypes would stretch the columns in which the classes agree.
     """
@@ -119,7 +145,7 @@ def like(dataset: Dataset, rows: list[Any], labels: list[Any]) -> Dataset:
 
 
 def measured_rows(dataset: Dataset) -> list[Row]:
-    """The points, with their categories one-hot."""
+    """Return the points, with their categories one-hot."""
     encoder, points = dataset.encoder(), dataset.index().points[: dataset.count]
     if not encoder.metric.categories:
         return points
@@ -127,19 +153,38 @@ def measured_rows(dataset: Dataset) -> list[Row]:
 
 
 def filled(dataset: Dataset, i: int) -> Row:
-    return [
-        x if x == x else dataset.encoder().fills[j] for j, x in enumerate(dataset.store.rows[i])
-    ]
+    """Return stored row i with its missing numbers, which are NaN, filled in."""
+    row, fills = dataset.store.rows[i], dataset.encoder().fills
+    return [x if x == x else fill for x, fill in zip(row, fills)] if fills else row
 
 
-def narrowed(x: float, is_whole: bool) -> float:
-    """A centre's value in few bytes: whole if its column is, else with a 32-bit float's digits."""
+def rounding_for(values: set[float]) -> Callable[[float], float]:
+    """Return the function that makes a centre short, in a column that has these values.
+
+    Four bytes are not enough if they would merge the column's values, as they merge 1700000000.1
+    and 1700000000.2.
+    """
+    if not any(x % 1 for x in values):
+        return round
+    return four_bytes if len(set(map(four_bytes, values))) >= 0.99 * len(values) else float
+
+
+def single(x: float) -> float:
+    """Round a fraction to four bytes, and leave a whole number as it is."""
+    return four_bytes(x) if x % 1 else x
+
+
+def four_bytes(x: float) -> float:
+    """Round a number to the 24 binary digits that a four-byte float has."""
     fraction, exponent = math.frexp(x)
-    return round(x) if is_whole else math.ldexp(round(fraction * 2**24), exponent - 24)
+    return math.ldexp(round(fraction * 2**24), exponent - 24)
 
 
 def share_out(classes: list[list[int]], count: int) -> list[int]:
-    """One prototype for each class, and the rest in proportion to the root of its size."""
+    """Return how many prototypes each class gets.
+
+    Each class gets one. The rest are shared in proportion to the square roots of the class sizes.
+    """
     shares = [1] * len(classes)
     claims = ((n * n / len(rows), c) for c, rows in enumerate(classes) for n in range(1, len(rows)))
     for _, c in heapq.nsmallest(count - len(classes), claims):
@@ -148,7 +193,7 @@ def share_out(classes: list[list[int]], count: int) -> list[int]:
 
 
 def k_means(rows: list[Any], members: list[int], count: int) -> list[list[int]]:
-    """At most `count` clusters of the members, grown from evenly spaced ones."""
+    """Split the members into at most `count` clusters. Evenly spaced rows are the first centres."""
     centres = spaced(list(dict.fromkeys(tuple(rows[i]) for i in members)), count)
     for _ in range(K_MEANS_ROUNDS):
         store = RowStore()
@@ -164,7 +209,11 @@ def k_means(rows: list[Any], members: list[int], count: int) -> list[list[int]]:
 def sharpen(
     centres: list[list[float]], small: Dataset, rows: dict[int, Row], labels: list[Any], rate: float
 ) -> None:
-    """One round of LVQ. A row near a border draws its class's prototype, and repels the rival."""
+    """Do one round of LVQ, which moves the centres in place.
+
+    A row near a border pulls the nearest centre of its own class towards itself, and pushes the
+    nearest centre of another class away.
+    """
     index, distance = small.index(), small.encoder().metric.distance
     for i, row in rows.items():
         query = small.encoder().point(row)
@@ -181,14 +230,17 @@ def sharpen(
 
 
 def most_central(rows: list[Any], cluster: list[int]) -> int:
+    """Return the member of a cluster that is nearest to the cluster's mean."""
     centre = mean([rows[i] for i in cluster])
     return min(cluster, key=lambda i: METRICS["euclidean"].distance(centre, rows[i]))
 
 
 def spaced(items: list[Any], count: int) -> list[Any]:
+    """Return at most `count` evenly spaced items."""
     count = min(count, len(items))
     return [items[n * len(items) // count] for n in range(count)]
 
 
 def mean(rows: list[Row]) -> tuple[float, ...]:
+    """Return the mean of each column."""
     return tuple(math.fsum(column) / len(rows) for column in zip(*rows))

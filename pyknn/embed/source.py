@@ -1,114 +1,182 @@
-"""Copying definitions out of the package's own source, so that each is written once.
+"""Writing the source text of an exported model.
 
-The text is edited in place, since `ast.unparse` drops comments and varies with Python's version.
+Its functions are copied out of the package's own source, so that each function is written once.
+The text is edited in place, because `ast.unparse` drops comments and varies with Python's version.
 """
 
 from __future__ import annotations
 
 import ast
 import inspect
+import math
 import re
-from functools import cache, lru_cache
+import struct
+from functools import cache
 from typing import Any
 
 from .. import textbook
-from ..core import columns, inputs, metrics, voting
+from ..core import categories, columns, inputs, metrics, voting
 from . import standalone
 
-Switches = tuple[tuple[str, bool], ...]
+Decisions = frozenset[tuple[str, bool]]  # The text of each condition that is decided, and how.
+
+LINE_BYTES = 256
 
 
-def gather(wanted: list[str], values: dict[str, Any]) -> list[str]:
-    """The source of the wanted names and of all that they use: functions, then assignments.
+class Code(str):
+    """Source text, which `literal` writes as it is and not as a string."""
 
-    `values` holds each of the model's values as source text, and each switch as a bool.
+
+def gather(wanted: list[str], values: dict[str, Any]) -> tuple[list[str], list[str], list[str]]:
+    """Return the source of the wanted functions and of all that they use.
+
+    The result is (the functions, the package's constants, the model's values).
     """
-    switches = tuple((name, on) for name, on in values.items() if isinstance(on, bool))
-    assigned = {name: f"{name} = {text}" for name, text in values.items() if isinstance(text, str)}
-    known, wanted = {**definitions(), **assigned}, list(wanted)
-    for name in wanted:  # The list grows as it is walked.
-        if name not in assigned:
-            known[name] = portable(known[name], tuple(s for s in switches if s[0] in known[name]))
-        used = set() if name in ("DATA", "FORKS") else globals_in(known[name])  # They are long.
-        wanted += sorted(used.intersection(known).difference(wanted))
-    functions = [text for name, text in known.items() if name in wanted and text[:4] == "def "]
-    rest = [text for name, text in known.items() if name in wanted and text not in functions]
-    return [*functions, "\n".join(rest)]
+    known, needed, texts = definitions(), list(wanted), {}
+    for name in needed:  # The list grows while the loop runs.
+        if name in values:
+            comment = known[name].partition("  # ")[2]
+            texts[name] = f"# {comment}\n{name} = {literal(values[name])}"
+            code = values[name] if isinstance(values[name], Code) else ""
+        else:
+            code = texts[name] = portable(known[name], decide(known[name], values))
+        needed += sorted(globals_in(code).intersection(known).difference(needed))
+    ours = [texts[name] for name in known if name in texts and name not in values]
+    return (
+        [text for text in ours if text.startswith("def ")],
+        [text for text in ours if not text.startswith("def ")],
+        [texts[name] for name in known if name in texts and name in values],
+    )
 
 
 @cache
 def definitions() -> dict[str, str]:
-    """The source of each function and constant that a model may need, by name."""
-    found = {}
-    for module in (textbook, inputs, metrics, columns, voting, standalone):
-        lines = inspect.getsource(module).splitlines()
+    """Return the source of each function and constant that a model may need, by name."""
+    found: dict[str, str] = {}
+    for module in (standalone, textbook, inputs, metrics, columns, categories, voting):
+        try:
+            lines = inspect.getsource(module).splitlines()
+        except OSError:
+            raise OSError(
+                "export copies code from pyknn's .py files, and this program has only their "
+                "compiled form; with PyInstaller, add --collect-all pyknn"
+            ) from None
         for node in ast.parse("\n".join(lines)).body:
-            named = node.targets[0] if isinstance(node, ast.Assign) else node
+            named = (
+                node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
+            )
             name = getattr(named, "name", getattr(named, "id", ""))
-            found[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+            found.setdefault(name, "\n".join(lines[node.lineno - 1 : node.end_lineno]))
     return found
 
 
-@lru_cache(256)
 def globals_in(source: str) -> set[str]:
-    nodes = list(ast.walk(ast.parse(source)))
+    """Return the names that a piece of code uses and does not define."""
+    nodes = nodes_in(source)
     names = [node for node in nodes if isinstance(node, ast.Name)]
     local = {node.arg for node in nodes if isinstance(node, ast.arg)}
     local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return {node.id for node in names} - local
 
 
+def nodes_in(source: str) -> list[Any]:
+    """Return every node of the syntax tree of a piece of code, outer nodes first."""
+    return list(ast.walk(ast.parse(source)))
+
+
+def decide(source: str, values: dict[str, Any]) -> Decisions:
+    """Evaluate each condition of a function that asks only about the model's values.
+
+    The conditions are pyknn's own code. A user's text is only ever a value in them.
+    """
+    scope = {**values, "math": math}
+    return frozenset(
+        (condition, bool(eval(condition, scope)))
+        for condition, names in conditions_in(source)
+        if names <= scope.keys()
+    )
+
+
 @cache
-def portable(source: str, switches: Switches) -> str:
-    """A definition without annotations, f-strings, and the branches that the switches rule out."""
+def conditions_in(source: str) -> list[tuple[str, set[str]]]:
+    """Return the text of each condition in a piece of code, with the names that it uses."""
+    tests = [node.test for node in nodes_in(source) if isinstance(node, (ast.If, ast.IfExp))]
+    return [(text, globals_in(text)) for text in map(ast.unparse, tests)]
+
+
+@cache
+def portable(source: str, decisions: Decisions) -> str:
+    """Return a definition without annotations, f-strings, and the branches that are ruled out."""
     text = re.sub(r"  # (type: ignore|noqa).*", "", source).encode()  # `ast` counts bytes.
     while True:
-        edits = (edit_of(node, text, dict(switches)) for node in ast.walk(ast.parse(text)))
+        edits = (edit_of(node, text, dict(decisions)) for node in nodes_in(text.decode()))
         edit = next(filter(None, edits), None)
         if edit is None:
-            return text.decode()
+            return re.sub(r"(?m)^def .*", lambda line: line[0].replace(" = ", "="), text.decode())
         start, stop, replacement = edit
         text = text[:start] + replacement + text[stop:]
 
 
-def edit_of(node: Any, text: bytes, switches: dict[str, bool]) -> tuple[int, int, bytes] | None:
-    """(start, stop, replacement) if this node must change."""
+def edit_of(node: Any, text: bytes, decisions: dict[str, bool]) -> tuple[int, int, bytes] | None:
+    """Return (start, stop, replacement) if the text of this node must change."""
     annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
     if annotation:
         start, stop = span(annotation, text)
         return len(text[:start].removesuffix(b": ").removesuffix(b" -> ")), stop, b""
     if isinstance(node, ast.JoinedStr):
         return *span(node, text), format_call(node).encode()
-    if not isinstance(node, (ast.If, ast.IfExp)) or getattr(node.test, "id", "") not in switches:
+    if not isinstance(node, (ast.If, ast.IfExp)) or ast.unparse(node.test) not in decisions:
         return None
-    start, stop = span(node, text)
-    kept: Any = node.body if switches[ast.unparse(node.test)] else node.orelse
+    holds = decisions[ast.unparse(node.test)]
     if isinstance(node, ast.IfExp):
-        return start, stop, text[slice(*span(kept, text))]
-    if not kept:
-        line_end = (text + b"\n").index(b"\n", stop)
-        return text.rindex(b"\n", 0, start), line_end, b""
-    block = text[span(kept[0], text)[0] : span(kept[-1], text)[1]]
-    if block.startswith(b"elif"):
-        return start, stop, block.removeprefix(b"el")
-    return start, stop, block.replace(b"\n    ", b"\n")
+        return *span(node, text), text[slice(*span(node.body if holds else node.orelse, text))]
+    lines = text.split(b"\n")
+    middle = node.body[-1].end_lineno  # The `else` or the `elif`, if any, follows this line.
+    kept = lines[node.lineno - 1 : middle] if holds else lines[middle : node.end_lineno]
+    if kept and kept[0].lstrip().startswith(b"elif"):
+        kept[0] = kept[0].replace(b"elif", b"if", 1)
+    else:
+        kept = [line[4:] for line in kept[1:]]
+    return 0, len(text), b"\n".join(lines[: node.lineno - 1] + kept + lines[node.end_lineno :])
 
 
 def span(node: Any, text: bytes) -> tuple[int, int]:
+    """Return where a node starts and stops in the text."""
     lines = text.splitlines(keepends=True)
     start, stop = (sum(map(len, lines[: line - 1])) for line in (node.lineno, node.end_lineno))
     return start + node.col_offset, stop + node.end_col_offset
 
 
 def format_call(node: Any) -> str:
-    """An f-string as a call of `str.format`, which the smallest builds of MicroPython have."""
-    template, arguments = "", []
-    for part in node.values:
-        if isinstance(part, ast.Constant):
-            template += str(part.value).replace("{", "{{").replace("}", "}}")
-        else:
-            conversion = "!" + chr(part.conversion) if part.conversion > 0 else ""
-            spec = ":" + part.format_spec.values[0].value if part.format_spec else ""
-            template += "{" + conversion + spec + "}"
-            arguments.append(ast.unparse(part.value))
-    return f"{template!a}.format({', '.join(arguments)})"
+    """Return an f-string as a call of `str.format`. Small builds of MicroPython lack f-strings.
+
+    A conversion or a format, as in {x!r:.40}, is dropped. So copied code writes {repr(x)[:40]}.
+    """
+    texts = [part.value if isinstance(part, ast.Constant) else None for part in node.values]
+    escaped = ("{}" if text is None else re.sub("[{}]", r"\g<0>\g<0>", str(text)) for text in texts)
+    arguments = [ast.unparse(part.value) for part, text in zip(node.values, texts) if text is None]
+    return f"{''.join(escaped)!a}.format({', '.join(arguments)})"
+
+
+def literal(value: Any) -> str:
+    """Return a value as source text. Whatever a string holds, it stays data.
+
+    A float is written in binary, because some runtimes alter the last bit of a decimal number.
+
+    >>> print(literal({"a": [1, None]}))
+    {'a': [1, None]}
+    """
+    if isinstance(value, Code):
+        return value
+    if type(value) is float:
+        return f"struct.unpack('<d', {struct.pack('<d', value)!r})[0]"
+    if type(value) is bytes and len(value) > LINE_BYTES:
+        starts = range(0, len(value), LINE_BYTES)
+        return "(\n" + "".join(f"    {value[at : at + LINE_BYTES]!r}\n" for at in starts) + ")"
+    if type(value) is dict:
+        return "{" + ", ".join(f"{literal(key)}: {literal(x)}" for key, x in value.items()) + "}"
+    if type(value) is list:
+        return "[" + ", ".join(map(literal, value)) + "]"
+    if type(value) is tuple:
+        return "(" + ", ".join(map(literal, value)) + ("," if len(value) == 1 else "") + ")"
+    return ascii(value)

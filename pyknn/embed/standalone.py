@@ -1,7 +1,16 @@
-"""The code of an exported model, which `export` copies out and follows with its values.
+"""The code of an exported model. `export` copies what a model needs, and adds the model's values.
 
-Like the functions that it calls, it must run on MicroPython and in little memory. A branch on one
-of the switches is decided while copying, so a file holds only the side that its model takes.
+This module is a template, and is never run here. Like the functions that it imports, it must run
+on MicroPython and in little memory. An `if` that asks only about the model's values, such as
+`if COLUMNS:`, is decided while the code is copied. So a file holds only the branch that its model
+takes.
+
+A query goes through these steps:
+
+    1. `read` checks the row, and `transform` turns it into a point.
+    2. `shortlist` rules out most training rows with a quick, approximate distance.
+    3. `nearest` measures the other rows with the reference distance, which decides.
+    4. `votes` gives each neighbour a weight, and `predict` combines the votes.
 """
 
 from __future__ import annotations
@@ -12,78 +21,62 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..core.columns import check_unseen, code_of
+from ..core.categories import one_hot
+from ..core.columns import UNKNOWN, code_of
 from ..core.inputs import in_order, is_missing
 from ..core.metrics import range_fault
-from ..core.voting import inverse_weights, shares, weighted_mean, winner
-from ..textbook import as_list, check_labels, check_number, check_row, rescale
+from ..core.voting import inverse_weights, shares, tally, weighted_mean, winner
+from ..textbook import FLOAT, IS_BOARD, PRECISION, as_list, check_number, check_row, rescale
 from .records import Row
 
-# The switches
-CLASSIFIES: bool
-REGRESSES: bool
-WEIGHTED: bool
-RANKED: bool  # A tied vote goes to the smallest label.
-NEAREST_WINS: bool
-TIES: bool  # Rows as near as the K-th vote too.
-POOLED: bool  # And they are only counted, so that a mass of them takes no memory.
-NAMED: bool
-PIPED: bool  # scikit-learn's scalers come first.
-MIXED: bool  # Rows may have categories or gaps.
-SCALED: bool
-PREPARED: bool
-UNSCALED_DATA: bool  # DATA holds the rows before scaling, because those are narrower.
-TREE: bool
-BY_DIST: bool  # `by_dist` serves the model, on runtimes that have what it needs.
-BY_SLICES: bool
-BALL: bool  # Search sums squared gaps, or for the other shapes of `Metric.grid`, gaps; or powers.
-DIAMOND: bool
-CUBE: bool
-HASH: bool
-
-# The values. `records.pack` describes those of the data.
-K: int
-WIDTH: int
-COLUMNS: list[Any]
-SCALERS: list[list[Row]]
-CODES: dict[int, dict[Any, int]]
-FILLS: list[float]
-LAYOUT: tuple[list[int], list[tuple[int, list[int]]]]
-OFFSETS: list[float]
-SPANS: list[float]
-DIVISORS: list[float]
-ONCE_SCALED: str
-PREPARE: Callable[[Row], Row]
-DISTANCE: Callable[[Row, Row], float]
-POWER: float
-UNDERFLOW: float
-RELATIVE: float
-ABSOLUTE: float
-LABELS: list[Any]
-CLASSES: list[Any]
-RANKS: dict[Any, int]
-FITTED: int
-LEARNT: list[tuple[bytes, Any]]
-ORDER: Sequence[int]
-ROW: str
-RECORD: str
-SIZE: int
-DATA: bytes
-LEAF: int
-FORK: str
-FORK_SIZE: int
-FORKS: bytes
+# The model's values, which `values.py` works out. Each comment goes into the file with its value.
+KIND: str  # "classifier", "regressor" or "search".
+K: int  # How many neighbours vote.
+WEIGHTED: bool  # Whether a vote counts 1 / distance.
+TIES: bool  # Whether the rows that are exactly as near as the K-th row vote too.
+TIE_BREAK: str  # Which label wins a tied vote: the "nearest" or the "smallest".
+CLASSES: list[Any]  # The different labels, in the order of predict_proba's result.
+LABELS: list[Any]  # The label that each label number in DATA stands for.
+WIDTH: int  # How many values a row has.
+COLUMNS: list[Any]  # The name of each column.
+SCALERS: list[list[Row]]  # For each scaler of the pipeline, the numbers a, b, c and d of `read`.
+FILLS: Row  # For each column, the number that replaces a missing value.
+CODES: dict[int, dict[Any, int]]  # For each categorical column, the code of each category.
+SOURCES: list[int]  # For each column of a point, the column of the row that it comes from.
+NUMBERS: int  # A point starts with this many numbers. Its other values are codes.
+OFFSETS: list[float]  # Scaling subtracts these numbers from the columns,
+SPANS: list[float]  # and then divides by these numbers.
+DIVISORS: Row  # What scaling does to each column's term of the approximate distance.
+ONE_HOT_WIDTH: int  # How many values a point would have with one column for each category.
+PREPARE: Callable[[Row], Row] | None  # The last step in making a point.
+DISTANCE: Callable[[Row, Row], float]  # The reference distance, which decides the answer.
+POWER: Any  # The approximate distance adds up the differences, each raised to this power.
+UNDERFLOW: float  # A distance below this has lost digits, unless the two points are equal.
+RELATIVE: float  # Rounding can put the approximate distance off by this factor,
+ABSOLUTE: float  # and underflow can put it off by this amount.
+FITTED: int  # How many training rows the model had when it was exported.
+LEARNT: list[tuple[Row, Any]]  # The (row, label) pairs that `learn` has added.
+RAW: bool  # Whether DATA and LEARNT hold the rows as they are before `transform`.
+ORDER: Sequence[int]  # The columns, most varied first, so that a sum passes its limit early.
+ROW: str  # The `struct` format of a row.
+RECORD: str  # The `struct` format of a record: a row, its index, and its label number or target.
+LEAF: int  # A branch of the k-d tree is not split if it has at most this many bytes of DATA.
+FORK: str  # The `struct` format of one split of the k-d tree.
+FORKS: bytes  # The splits of the k-d tree.
+DATA: bytes  # One record for each training row.
 
 
 def predict(row: Any) -> Any:
     """Return the prediction for one row."""
-    labels, weights, distances = votes(row)
-    if REGRESSES:
+    labels, weights, neighbours = votes(row)
+    if KIND == "regressor":
         return weighted_mean(labels, weights)
+    elif TIE_BREAK == "nearest" and not TIES:
+        # In a tied vote, `max` takes the first label, which is the nearest.
+        return max(labels, key=tally(labels, weights).get)  # type: ignore[arg-type]
     else:
-        return winner(
-            labels, weights, distances if NEAREST_WINS else None, RANKS if RANKED else None
-        )
+        distances = [each[:2] for each in neighbours] if TIE_BREAK == "nearest" else None
+        return winner(labels, weights, distances, {x: CLASSES.index(x) for x in set(labels)})
 
 
 def predict_proba(row: Any) -> list[float]:
@@ -94,227 +87,259 @@ def predict_proba(row: Any) -> list[float]:
 
 def kneighbors(row: Any) -> tuple[list[float], list[int]]:
     """Return (distances, indices) of the K nearest training rows, nearest first."""
-    best = nearest(row, K)
-    return [found[0] for found in best], [found[1] for found in best]
+    neighbours = nearest(row, K)
+    return [each[0] for each in neighbours], [each[2] for each in neighbours]
 
 
 def learn(row: Any, label: Any = None) -> None:
-    """Add a training row, in memory only. What was learnt about the columns stays as it is."""
-    values = transform(read(row, "the row"), "the row")
-    if not all(map(math.isfinite, values)):
-        raise ValueError("the row overflows a 64-bit float once scaled; check its values")
-    packed = struct.pack(f"<{len(values)}d", *values)
-    if REGRESSES:
-        label = check_number(label)
-    elif CLASSIFIES:
-        if label is None:
-            raise ValueError("the row has no label; give one")
-        label = check_labels([label], 1)[0]
-        if label not in CLASSES:
-            try:
-                check_unseen(label, CLASSES)
-            except ValueError as error:
-                raise ValueError("the label " + str(error))  # noqa: B904
-            add_class(label)
-    LEARNT.append((packed, label))
+    """Add a training row, in memory only. What the model knows about its columns stays the same."""
+    values = read(row, "the row")
+    if RAW or SPANS or SCALERS:
+        if not all(map(math.isfinite, transform(values, "the row") if RAW else values)):
+            raise ValueError(f"the row overflows {FLOAT} once scaled; check its values")
+    if KIND == "regressor":
+        label = float(as_number(label))
+    elif KIND == "classifier":
+        label = add_class(label.item() if hasattr(label, "item") else label)
+    LEARNT.append((with_integers(values), label))
 
 
-def add_class(label: Any) -> None:
-    """CLASSES are sorted if they can be, and else in the order in which they came."""
-    LABELS.append(label)
-    try:
-        CLASSES[:] = sorted(CLASSES + [label])
-    except TypeError:
-        CLASSES[:] = [known for i, known in enumerate(LABELS) if LABELS.index(known) == i]
-    if RANKED:
-        RANKS.update({known: rank for rank, known in enumerate(CLASSES)})
-
-
-def votes(row: Any) -> tuple[list[Any], list[float], list[float]]:
-    best = nearest(row, None)
-    labels = [found[2] for found in best]
-    weights = inverse_weights([found[0] for found in best]) if WEIGHTED else [1.0] * len(best)
-    if POOLED:  # Votes are added one by one, as the model adds them. A label's first has them all.
-        totals: dict[Any, float] = {}
-        for found, weight in zip(best, weights):
-            for _ in range(found[4]):
-                totals[found[2]] = totals.get(found[2], 0.0) + weight
-        weights = [totals.pop(label, 0.0) for label in labels]
-    return labels, weights, [found[0] for found in best]
-
-
-def coded(row: list[Any], codes: Any, impute: bool) -> tuple[list[Any], list[int]]:
-    values, gaps = list(row), []
-    for j, value in enumerate(row):
-        if j in codes:
-            values[j] = code_of(value, codes[j])
-        elif impute and is_missing(value):
-            values[j] = 0
-            gaps.append(j)
-    return values, gaps
-
-
-def expanded(row: Row, fills: Row, layout: Any) -> list[float]:
-    numeric, one_hot = layout
-    values = [row[j] if row[j] == row[j] else fills[j] for j in numeric]
-    for j, order in one_hot:
-        values += [1.0 if row[j] == code else 0.0 for code in order]
-    return values
-
-
-def read(row: Any, name: str) -> list[float]:
-    """A row as checked floats in the model's order, with gaps filled and categories one-hot."""
-    if NAMED:
-        row = in_order(row, COLUMNS)
-    if MIXED:
+def add_class(label: Any) -> Any:
+    """Add a label to CLASSES if it is new, and return the label."""
+    if not isinstance(label, (str, int, float, bool)) or label != label:
+        raise ValueError(f"{repr(label)[:40]} cannot be a label; give text or a number")
+    if label not in CLASSES:
+        if str(label) in [str(known) for known in CLASSES]:
+            raise ValueError(f"the label {repr(label)} has another type in the data; convert it")
+        LABELS.append(label)
         try:
-            row, gaps = coded(as_list(row, name), CODES, bool(FILLS))
-        except ValueError as error:
-            raise ValueError(name + " " + str(error))  # noqa: B904
-    values = check_row(row, name, WIDTH)
-    if PIPED:
+            CLASSES[:] = sorted(CLASSES + [label])
+        except TypeError:  # Labels such as 1 and "a" stay in the order in which they came.
+            CLASSES[:] = [known for i, known in enumerate(LABELS) if LABELS.index(known) == i]
+    return label
+
+
+def read(row: Any, name: str) -> Row:
+    """Return a row as checked numbers, in the form that DATA has. Errors call the row `name`."""
+    if COLUMNS:
+        row = in_order(row, COLUMNS)
+    if CODES or FILLS:
+        given = as_list(row, name)
+        row = [coded(value, j, name) for j, value in enumerate(given)]
+    values = check_row(row, name, WIDTH, as_number)
+    if SCALERS:
         for scaler in SCALERS:
             values = [(x - a) / b * c + d for x, a, b, c, d in zip(values, *scaler)]
-    if MIXED:
-        for j in gaps:
-            values[j] = FILLS[j]
-        values = expanded(values, FILLS, LAYOUT)
-    return values
+    if FILLS:
+        is_known = [j in CODES or not is_missing(value) for j, value in enumerate(given)]
+        values = [x if known else fill for x, known, fill in zip(values, is_known, FILLS)]
+    if CODES:
+        values = [values[j] for j in SOURCES]
+    return transform(values, name) if (SPANS or PREPARE) and not RAW else values
 
 
-def transform(values: Row, name: str) -> Row:
-    """Checked floats as they are measured."""
-    if SCALED:
+def coded(value: Any, j: int, name: str) -> Any:
+    """Return a value of column j, with a code in place of a category."""
+    if j not in CODES:
+        return 0 if FILLS and is_missing(value) else value  # `read` fills in the 0 later.
+    try:
+        return code_of(value, CODES[j])
+    except ValueError as error:
+        raise ValueError(f"{name}, column {j} {error}")  # noqa: B904
+
+
+def as_number(value: Any) -> float:
+    """Return a value as a checked float. On a board, return a whole number as an int.
+
+    A board's floats cannot tell 1767225600 from 1767225650, but its ints are exact at any size.
+    """
+    number = value if IS_BOARD and type(value) is int else check_number(value)
+    return int(number) if IS_BOARD and number % 1 == 0 else number
+
+
+def with_integers(values: Row) -> Row:
+    """Turn small whole numbers into ints, which are quicker than floats and take less memory."""
+    return tuple([int(x) if -30000 < x < 30000 and x == int(x) else x for x in values])
+
+
+def transform(values: Any, name: str) -> Any:
+    """Turn checked numbers into the point that is measured."""
+    if SPANS:
         values = rescale(values, OFFSETS, SPANS)
-    if PREPARED:
+    if CODES and POWER is None:
+        values = one_hot(values, NUMBERS, ONE_HOT_WIDTH)
+    if PREPARE:
         try:
-            values = PREPARE(values)
+            values = PREPARE(list(map(float, values)))
         except ValueError as error:
-            raise ValueError(name + " " + ONCE_SCALED + str(error))  # noqa: B904
+            raise ValueError(name + (" once scaled " if SPANS else " ") + str(error))  # noqa: B904
     return values
+
+
+def votes(row: Any) -> tuple[list[Any], list[float], list[Any]]:
+    """Return the labels of the neighbours, their weights, and the neighbours themselves."""
+    neighbours = nearest(row, None)
+    labels = [each[3] for each in neighbours]
+    weights = inverse_weights([each[0] for each in neighbours]) if WEIGHTED else [1.0] * len(labels)
+    if TIES and KIND == "classifier":
+        # A neighbour may stand for many rows. Their votes are added one by one, so that the last
+        # bit is the model's. The first neighbour with each label carries that label's total.
+        totals: dict[Any, float] = {}
+        for (_, _, _, label, _, count), weight in zip(neighbours, weights):
+            for _ in range(count):
+                totals[label] = totals.get(label, 0.0) + weight
+        weights = [totals.pop(label, 0.0) for label in labels]
+    return labels, weights, neighbours
 
 
 def nearest(row: Any, most: int | None) -> list[Any]:
-    """(distance, index, label, place, votes) of the rows that vote, or the first `most` of them."""
-    values = read(row, "the query")
-    query = transform(values, "the query")
+    """Return the neighbours that vote, nearest first, or only the first `most` of them.
+
+    A neighbour is (distance, total, index, label, fault, how many rows it stands for).
+    """
+    query = read(row, "the query")
+    candidates = shortlist(query)
+    if RAW:
+        query = transform(query, "the query")
     best: list[Any] = []
-    for place in shortlist(values if UNSCALED_DATA else query, query):
-        other, i, label = training_row(place)
-        insert(best, (DISTANCE(query, other), i, label, place, 1))
-        if TIES:
-            while len(best) > K and best[-1][0] > best[K - 1][0]:
-                best.pop()
-            if POOLED:
-                pool(best, query)
-        elif len(best) > K:
+    for total, place in candidates:
+        point, i, label = training_row(place)
+        distance = float(DISTANCE(query, point))
+        # On a board, two large totals can have the same square root. Then the totals decide.
+        total = total if IS_BOARD and total > 10000 else 0
+        insert(best, (distance, total, i, label, range_fault(distance, UNDERFLOW, query, point), 1))
+        while len(best) > K and best[-1][:2] > best[K - 1][:2] if TIES else len(best) > K:
             best.pop()
-    best = best[:most]
-    for distance, i, _, place, _ in best:
-        if not UNDERFLOW <= distance < float("inf"):
-            fault = range_fault(distance, UNDERFLOW, query, training_row(place)[0])
-            if fault:
-                j = LAYOUT[0][fault[1]] if MIXED else fault[1]
-                raise ValueError(f"row {i}, column {j}: {fault[0]}")
-    return best
+        if TIES and KIND == "classifier":
+            merge_ties(best)
+    for _, _, i, _, fault, _ in best[:most]:
+        if fault:
+            j = SOURCES[min(fault[1], WIDTH - 1)] if CODES else fault[1]
+            raise ValueError(f"row {i}, column {j}: {fault[0]}")
+    return best[:most]
 
 
-def pool(best: list[Any], query: Row) -> None:
-    """Past the first K, all rows are equally near. The first of each label votes for the rest."""
-    first: dict[Any, int] = {}
+def merge_ties(best: list[Any]) -> None:
+    """Merge two tied neighbours that have the same label, so that many ties take little memory.
+
+    Only neighbours after the first K are merged. They are all equally near.
+    """
+    first_with_label: dict[Any, int] = {}
     for at in range(K, len(best)):
-        distance, _, label, place, count = best[at]
-        to = first.setdefault(label, at)
-        if to < at and not range_fault(distance, UNDERFLOW, query, training_row(place)[0]):
-            best[to] = best[to][:4] + (best[to][4] + count,)
+        _, _, _, label, fault, count = best[at]
+        first = first_with_label.setdefault(label, at)
+        if first < at and not fault:
+            best[first] = best[first][:-1] + (best[first][-1] + count,)
             del best[at]
             return
 
 
 def training_row(place: int) -> tuple[Row, int, Any]:
-    """(row as measured, index, label) at a byte of DATA, or so far past its end in LEARNT."""
+    """Return (point, index, label). A place is a byte of DATA, or past its end a learnt row."""
     if place >= len(DATA):
-        packed, label = LEARNT[place - len(DATA)]
-        return floats(packed), FITTED + place - len(DATA), label
+        row, label = LEARNT[place - len(DATA)]
+        return transform(row, "a row") if RAW else row, FITTED + place - len(DATA), label
     record = struct.unpack_from(RECORD, DATA, place)
-    row = rescale(record, OFFSETS, SPANS) if UNSCALED_DATA else record[:-2]
-    return row, record[-2], LABELS[record[-1]] if CLASSIFIES else float(record[-1])
+    label = LABELS[record[-1]] if LABELS else float(record[-1])
+    return transform(record[:-2], "a row") if RAW else record[:-2], record[-2], label
 
 
-def shortlist(point: Row, query: Row) -> Iterator[int]:
-    """Yield the place of every row that the approximate distance cannot rule out.
+def shortlist(query: Row) -> Iterator[tuple[float, int]]:
+    """Yield (total, place) for each row that may be a neighbour.
 
-    `point` is the query in the units of DATA.
+    The total is the row's approximate distance. A row is ruled out if its total is over the limit.
     """
-    margin = ABSOLUTE
-    if UNSCALED_DATA:  # The reference scales before it subtracts, and so rounds larger numbers.
-        margin += sum(map(abs, query)) / (1 << 48)
-    approximate, point, columns = quickest(point)
-    unpack, layout, data, size = struct.unpack_from, ROW, DATA, SIZE  # Locals are quicker.
-    found: list[tuple[float, int]] = []  # (approximate distance, place) of the K best so far
-    limit = float("inf")
-    boxes: list[Any] = [(0, 0, len(data), {}, 0, point[0]) if TREE else (0, len(data))]
-    while boxes:
-        if TREE:
-            fork, start, stop, corner, j, edge = boxes.pop()
-            corner = corner.copy()  # The box's nearest point, in the columns where it differs
-            corner[j] = edge
-            if by_columns(point, corner, limit, corner) > limit:
-                continue
-            while stop - start > LEAF:
-                j, top, bottom, cut, high = unpack(FORK, FORKS, fork * FORK_SIZE)
-                if point[j] - top < bottom - point[j]:
-                    boxes.append((high, cut * size, stop, corner, j, bottom))
-                    fork, stop = fork + 1, cut * size
-                else:
-                    boxes.append((fork + 1, start, cut * size, corner, j, top))
-                    fork, start = high, cut * size
-        else:
-            start, stop = boxes.pop()
-        for place in range(start, stop, size):
-            total = approximate(point, unpack(layout, data, place), limit, columns)
-            if total <= limit:
-                insert(found, (total, place))
-                if len(found) > K:
-                    total, last = found.pop()
-                    limit = widen(found[-1][0], margin)
-                    if total <= limit:  # Too close to call
-                        yield last
-    for _, place in found:
-        yield place
-    yield from range(len(data), len(data) + len(LEARNT))
+    end = len(DATA)
+    runs = range(0, end, struct.calcsize(RECORD)), range(end, end + len(LEARNT))
+    if POWER is None:
+        # This metric allows no shortcut, so the reference distance measures every row.
+        yield from ((0, place) for places in runs for place in places)
+    else:
+        approximate, point, columns = quickest(query)
+        unpack, layout, data = struct.unpack_from, ROW, DATA  # Local names are quicker.
+        found: list[tuple[float, int]] = []  # The K smallest totals so far, with their places.
+        limit, margin = float("inf"), ABSOLUTE
+        if RAW:
+            # The reference distance scales before it subtracts, so it rounds larger numbers.
+            margin += sum(map(abs, rescale(query[:NUMBERS], OFFSETS, SPANS))) / 2.0**PRECISION * 64
+        for places in leaves(point, lambda: limit, runs[1]) if FORKS else runs:  # noqa: B023
+            for place in places:
+                row = unpack(layout, data, place) if place < end else LEARNT[place - end][0]
+                total = approximate(point, row, limit, columns)
+                if total <= limit:
+                    insert(found, (total, place))
+                    if len(found) > K:
+                        last = found.pop()
+                        limit = widen(found[-1][0], margin)
+                        if last[0] <= limit:  # Only the reference distance can rule this row out.
+                            yield last
+        yield from found
+
+
+def leaves(point: Row, limit: Callable[[], float], learnt: range) -> Iterator[range]:
+    """Yield the places in each leaf of the k-d tree that is within `limit()`, and then `learnt`.
+
+    Each fork splits a run of records by one column. The search takes the side of the point first,
+    and saves the other side for later. `corner` is the nearest that a row on that side could be.
+    """
+    size, fork_size = struct.calcsize(RECORD), struct.calcsize(FORK)
+    saved: list[Any] = [(0, 0, len(DATA), {}, 0, point[0])]
+    while saved:
+        fork, start, stop, corner, j, edge = saved.pop()
+        corner = corner.copy()  # It holds only the columns in which it differs from the point.
+        corner[j] = edge
+        reach = limit()
+        if by_columns(point, corner, reach, corner) > reach:
+            continue
+        while stop - start > LEAF:
+            j, top, bottom, cut, high = struct.unpack_from(FORK, FORKS, fork * fork_size)
+            if point[j] - top < bottom - point[j]:
+                saved.append((high, cut * size, stop, corner, j, bottom))
+                fork, stop = fork + 1, cut * size
+            else:
+                saved.append((fork + 1, start, cut * size, corner, j, top))
+                fork, start = high, cut * size
+        yield range(start, stop, size)
+    yield learnt
 
 
 def quickest(point: Row) -> tuple[Callable[[Row, Any, float, Any], float], Row, Any]:
-    """The quickest approximate distance on this runtime, with its first and last arguments."""
-    if BY_DIST:
+    """Return the quickest approximate distance on this runtime, and its first and last argument."""
+    if POWER == 2 and not (RAW or CODES):
         if hasattr(math, "dist"):
             return by_dist, tuple(point), None
-    # Small integers are quicker, above all on MicroPython, which allocates every float.
-    point = [int(x) if abs(x) < 30000 and x == int(x) else x for x in point]
-    if BY_SLICES:
-        if hasattr(math, "dist"):
-            step = 16 + len(point) // 10
+    elif POWER in (0, 1) and not (RAW or CODES):
+        if hasattr(math, "dist"):  # A runtime that has `math.dist` has the module `operator` too.
+            point, step = with_integers(point), 16 + WIDTH // 10
             return by_slices, point, [point[j : j + step] for j in range(0, len(point), step)]
-    return by_columns, point, ORDER
+    return by_columns, with_integers(point), ORDER
 
 
 def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
-    """The approximate distance over some columns, without its root. It stops past the limit."""
+    """Return the approximate distance over some columns, or stop once it is over the limit."""
     total: float = 0
     for j in columns:
-        if HASH:
+        if CODES:
+            if j >= NUMBERS:
+                if point[j] != row[j]:
+                    # Two categories differ in two one-hot columns, or in one if either is unknown.
+                    count = 1 if UNKNOWN in (point[j], row[j]) else 2
+                    total = max(total, 1) if POWER == math.inf else total + count
+                    if total > limit:
+                        break
+                continue
+        if POWER == 0:
             if point[j] == row[j]:
                 continue
             total += 1
-        elif BALL:
+        elif POWER == 2:
             gap = point[j] - row[j]
-            total += gap * gap / DIVISORS[j] if UNSCALED_DATA else gap * gap
+            total += gap * gap / DIVISORS[j] if RAW else gap * gap
         else:
-            gap = abs(point[j] - row[j]) / DIVISORS[j] if UNSCALED_DATA else abs(point[j] - row[j])
-            if DIAMOND:
+            gap = abs(point[j] - row[j]) / DIVISORS[j] if RAW else abs(point[j] - row[j])
+            if POWER == 1:
                 total += gap
-            elif CUBE:
+            elif POWER == math.inf:
                 total = gap if gap > total else total
             else:
                 try:
@@ -323,22 +348,23 @@ def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
                     return float("inf")
         if total > limit:
             break
-    # MicroPython's search for free memory starts at its last small object, so make one.
+    # Making a float is quicker here than not making one: MicroPython's search for free memory
+    # starts at the last small object that it made.
     return float(total)
 
 
 def by_dist(point: Row, row: Row, limit: float, columns: Any) -> float:
-    """`by_columns` for all columns, by a built-in that is quicker than stopping early."""
+    """Like `by_columns` for all columns. The built-in function is quicker than stopping early."""
     distance = math.dist(point, row)
     return distance * distance
 
 
 def by_slices(point: Row, row: Row, limit: float, slices: Any) -> float:
-    """`by_columns` for all columns, with built-ins to add up a slice of the point at a time."""
+    """Like `by_columns` for all columns. Built-in functions add up a slice of them at a time."""
     values = iter(row)
     total: float = 0
     for part in slices:
-        if HASH:
+        if POWER == 0:
             total += sum(map(operator.ne, part, values))
         else:
             total += sum(map(abs, map(operator.sub, part, values)))
@@ -348,35 +374,26 @@ def by_slices(point: Row, row: Row, limit: float, slices: Any) -> float:
 
 
 def widen(total: float, margin: float) -> float:
-    """The limit past which a row is surely farther than one with this approximate distance."""
-    if BALL:
+    """Return a limit. A row whose total is over it is surely farther than a row with this total."""
+    if POWER == 0:
+        # A count is exact. The rows come in order, so a later row loses a tie.
+        return total if TIES else total - 1
+    elif POWER == 2:
         distance = math.sqrt(total) * RELATIVE + margin
         return distance * distance
-    elif HASH:  # A count is exact, and the rows come in order, so a later one loses a tie.
-        return total if TIES else total - 1
+    elif POWER in (1, math.inf):
+        return total * RELATIVE + margin
     else:
-        return power(power(total, 1 / POWER) * RELATIVE + margin, POWER)
-
-
-def power(base: float, exponent: float) -> float:
-    try:
-        return math.pow(base, exponent)
-    except OverflowError:
-        return float("inf")
+        try:
+            return math.pow(math.pow(total, 1 / POWER) * RELATIVE + margin, POWER)
+        except (OverflowError, ValueError):  # MicroPython reports an overflow as a ValueError.
+            return float("inf")
 
 
 def insert(items: list[Any], item: Any) -> None:
-    """Keep a list sorted. MicroPython has no `bisect`, and its sort is slow on sorted input."""
+    """Add an item to a sorted list. MicroPython has no `bisect`, and sorts such a list slowly."""
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
-        if item < items[middle]:
-            high = middle
-        else:
-            low = middle + 1
+        low, high = (low, middle) if item < items[middle] else (middle + 1, high)
     items.insert(low, item)
-
-
-def floats(packed: bytes) -> list[float]:
-    """Floats travel in binary, because some runtimes alter the last bit of a decimal."""
-    return list(struct.unpack(f"<{len(packed) // 8}d", packed))
