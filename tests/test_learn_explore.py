@@ -72,12 +72,13 @@ def test_the_grid_is_even_and_covers_the_rows(rows):
 
 def test_axes_go_by_index_or_name_and_other_columns_may_hold_anything():
     pd = pytest.importorskip("pandas")
-    expected = explore(GROUP, LABELS, columns=["x", "y"]).html()
     rows = [[y, None, "text", x] for x, y in GROUP]
-    assert explore(iter(rows), iter(LABELS), columns=[*"yabx"], axes=(3, 0)).html() == expected
     frame = pd.DataFrame(rows, columns=[*"yabx"])
-    assert explore(frame, pd.Series(LABELS), axes=["x", "y"]).html() == expected
-    assert explore(frame[[*"xyb"]], LABELS).html() == expected
+    page = explore(iter(rows), iter(LABELS), columns=[*"yabx"], axes=(3, 0)).html()
+    assert explore(frame, pd.Series(LABELS), axes=["x", "y"]).html() == page
+    assert explore(frame[[*"xyab"]], LABELS).html() == page
+    narrow = explore(GROUP, LABELS, columns=["x", "y"]).html()
+    assert page.replace("The model uses only these 2 of the 4 features.", "") == narrow != page
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

@@ -69,13 +69,13 @@ class Plot:
         return [[float(c.get(n)) for n in ("cx", "cy", "r")] for c in self.inside.findall("circle")]
 
     def areas(self):
-        """The colour of each cell of the regions. A cell is two pixels wide."""
+        """The colour of each cell of the regions. A cell is three pixels wide."""
         cells = {}
-        for path in self.inside.findall("g[@transform='scale(2)']/path"):
+        for path in self.inside.findall("path[@transform='scale(3)']"):
             for cell in cells_of(path):
                 assert cell not in cells
                 cells[cell] = path.get("fill")
-        assert 4 * len(cells) == self.width * self.height
+        assert 9 * len(cells) == self.width * self.height
         return cells
 
 
@@ -318,10 +318,10 @@ def test_the_shading_is_what_the_model_predicts(options):
     plot = Plot(plot_regions(model, rows, labels).svg())
     areas, origin = plot.areas(), plot.pixel([0, 0])
     cells = random.Random(0).sample(sorted(areas), 1000)
-    centres = [[(2 * cell[j] + 1 - origin[j]) / plot.scale(j) for j in (0, 1)] for cell in cells]
+    centres = [[(3 * cell[j] + 1.5 - origin[j]) / plot.scale(j) for j in (0, 1)] for cell in cells]
     guesses = model.fit(rows, labels).predict(centres)
     right = [areas[cell] == canvas.COLOURS[guess] for cell, guess in zip(cells, guesses)]
-    assert sum(right) >= 990  # The ticks are rounded, and a sliver of an area can be missed.
+    assert sum(right) >= 995  # The ticks are rounded, which can move a centre over a border.
     for (colour, pixel), row, label in zip(plot.marks(), rows, labels):
         assert colour == canvas.COLOURS[label] and pixel == pytest.approx(plot.pixel(row), abs=0.3)
 
@@ -346,7 +346,7 @@ def test_a_fitted_model_is_drawn_as_it_is():
     picture = plot_regions(model, [[0, 0], [1, 1]], ["C", "C"]).svg()
     assert pickle.dumps(model) == before
     assert colours(picture) == set(canvas.COLOURS[:2])
-    assert {"A", "B", "C", "k = 1 · scaled (minmax) · 2 rows"} <= set(texts(picture))
+    assert {"A", "B", "C", "k = 1 · minmax scaled · 2 rows"} <= set(texts(picture))
 
 
 @pytest.mark.parametrize("scale, said", [("minmax", "已归一化"), ("standard", "已标准化")])
@@ -434,6 +434,15 @@ def test_a_model_that_predicts_measurements_is_refused():
         plot_regions(Mean(), GROUP, range(4))
 
 
+def test_a_model_that_predicts_one_label_for_all_rows_together_is_refused():
+    class OneQuery(Homework):
+        def predict(self, X):
+            return self.y[0]
+
+    with pytest.raises(ValueError, match="predict gave 1 label for 14,628 rows"):
+        plot_regions(OneQuery(), GROUP, LABELS)
+
+
 def test_a_metric_that_needs_arrays_gets_them():
     np = pytest.importorskip("numpy")
 
@@ -475,7 +484,7 @@ def test_regions_keep_users_text_as_text():
 
 def test_regions_of_many_rows_show_a_sample():
     picture = plot_regions(KNeighborsClassifier(1), *scattered(2001, 1)).svg()
-    assert len(Plot(picture).marks()) == 2000 and "a sample is drawn" in picture
+    assert len(Plot(picture).marks()) == 2000 and "a sample of 2,000 rows" in picture
 
 
 @pytest.mark.parametrize(

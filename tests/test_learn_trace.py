@@ -303,7 +303,7 @@ def test_a_distance_tie_is_named_exactly_when_row_order_matters(problem):
         ([[1], [2], [3]], "AAB", 3, []),
         ([[1], [-1], [3]], "AAB", 2, []),
         ([[1], [-1]], "AB", 1, ["may take, 'A' would lose"]),
-        ([[0], [1], [2], [-2]], "AABC", 3, ["Rows 2, 3 tie for the last place"]),
+        ([[0], [1], [2], [-2]], "AABC", 3, []),  # A tie for the last place changes nothing here.
         ([[2], [1], [3]], "ABC", 2, ["'B', 'A' have 1 vote each. 'B' wins"]),
         ([[1], [-1]], "AB", 2, ["'A' would lose", "'A' wins"]),
         ([[1, 10], [2, 50]], "AB", 1, ["feature 1 makes up 99.9%"]),
@@ -327,7 +327,8 @@ def test_notes(rows, labels, k, expected):
     [
         ([1, 2, 3], 3, False),
         ([1, -1, 3], 3, True),  # Both vote, so only their order is in doubt.
-        ([*range(99), -12], 1, True),  # Past the table, but in the list under it.
+        ([0, 1, 2, -2], 3, True),  # They tie for the last place.
+        ([*range(99), -4], 1, True),  # The last row of the list ties with one left out.
         ([*range(99), -50], 50, True),  # The last row of the table ties with one left out.
         ([*range(99), -50], 3, False),
     ],
@@ -385,10 +386,10 @@ def test_chinese_tables_line_up():
         [0, 0], GROUP, ["甲", "甲", "乙类", "乙类"], 3, lang="zh", columns=["长度", "w"]
     )
     assert str(steps).splitlines()[1:5] == [
-        "    行号  长度    w  标签",
-        "     inX     0    0  ?",
-        "       0     1  1.1  '甲'",
-        "       1     1    1  '甲'",
+        "    行号  长度    w    标签",
+        "     inX     0    0       ?",
+        "       0     1  1.1    '甲'",
+        "       1     1    1    '甲'",
     ]
 
 

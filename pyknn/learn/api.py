@@ -12,16 +12,17 @@ from ..core.scaling import check_scale
 from ..errors import InputError, InputTypeError
 from ..estimators import KNeighborsClassifier, KNeighborsRegressor
 from ..files import replace_file
+from ..text import counted
 from ..textbook import as_list, check_inputs
 from . import checks
 from .canvas import MAX_CLASSES, Picture, Point
 from .explorer import MAX_EXPLORED_ROWS, explorer_page
-from .neighbours import NeighbourPicture
+from .neighbours import draw_run
 from .page import Page
 from .plots import Predict, draw_errors, draw_regions
 from .run import Row, Run
 from .stepper import stepper_page
-from .trace import Trace, as_text, notes_on_data
+from .trace import as_text, notes_on_data, sections_of
 from .wording import Wording, shorten
 
 Language = Literal["en", "zh"]
@@ -75,25 +76,26 @@ class Explanation(Run):
     ) -> None:
         """Run `classify0` on its checked arguments, and keep the options for showing the run."""
         super().__init__(*checked, scale)
-        # Labels such as 1 and 1.0 are equal. The answer is the nearest one, so it gives the name.
+        # Labels such as 1 and 1.0 are equal, but look different. The nearest row's label is shown,
+        # because that is the label that `classify0` returns.
         nearest_first = [self.labels[i] for i in self.sortedDistIndicies]
         self._words = Wording(lang, nearest_first, names, len(self.inX))
         self._names, self._shape = names, shape
 
     def __repr__(self) -> str:
         """Return the trace, so that it appears at the prompt."""
-        return as_text(Trace(self, self._words).sections(notes_on_data(self, self._words)))
+        return as_text(sections_of(self, self._words, notes_on_data(self, self._words)))
 
     def svg(self, axes: Iterable[int | str] | None = None) -> str:
         """Return a picture of the neighbours, their distances and their votes."""
-        return NeighbourPicture(self, self._words).draw(self._indices(axes), self._shape)
+        return draw_run(self, self._words, self._indices(axes), self._shape)
 
     def html(self, axes: Iterable[int | str] | None = None) -> str:
         """Return a web page that steps through the trace, and needs no other file."""
         return stepper_page(self, self._words, self._indices(axes), self._shape).html()
 
     def save(self, path: str | os.PathLike[str], axes: Iterable[int | str] | None = None) -> None:
-        """Write the picture, the page or the trace. The name ends with .svg, .html or .txt."""
+        """Write the picture (name.svg), the page (name.html) or the trace (name.txt)."""
         suffix = os.path.splitext(os.fsdecode(path))[1].lower()
         if suffix not in (".svg", ".html", ".txt"):
             raise InputError(
@@ -168,8 +170,9 @@ def plot_regions(
     if isinstance(model, KNeighborsRegressor) or not hasattr(model, "predict"):
         raise InputTypeError(f"model is a {type(model).__name__}", "give a classifier")
     X = checks.within_limits(X, "X", checks.MAX_ROWS)
+    # If X and the model both have names for their columns, then the columns are matched by name.
     own_names, learnt = checks.names_of(X, None, 0), list(getattr(model, "feature_names_in_", ()))
-    if axes is None and own_names and len(learnt) == 2:  # Named columns are matched by name.
+    if axes is None and own_names and len(learnt) == 2:
         axes = checks.check_axes(learnt, own_names, len(own_names))
     data = checks.TwoFeatures(X, y, columns, axes)
     if axes is None and data.width > 2:
@@ -184,7 +187,13 @@ def plot_regions(
 
     def predict(points: list[Point]) -> list[Any]:
         """Return the model's label for each point."""
-        return as_list(model.predict(table_of(points)), "the predictions")
+        labels = as_list(inputs.flat_labels(model.predict(table_of(points))), "the predictions")
+        if len(labels) != len(points):
+            raise InputError(
+                f"predict gave {counted(len(labels), 'label')} for {len(points):,} rows",
+                "make it return a label for each row",
+            )
+        return labels
 
     if not is_fitted(model, predict, data) or (learnt and drawn and learnt != drawn):
         model = copy.deepcopy(model)
@@ -202,7 +211,7 @@ def is_fitted(model: Any, predict: Predict, data: checks.TwoFeatures) -> bool:
         raise InputError(f"the model was fitted on {model.n_features_in_} columns", "fit it on 2")
     if hasattr(model, "n_features_in_"):
         return bool(model.n_features_in_ == 2)
-    # A student's class does not say whether it is fitted, or on what, so we ask it for an answer.
+    # A student's class does not say whether it is fitted, or on what, so we try one query.
     try:
         return data.width == 2 and predict(data.points[:1])[0] is not None
     except Exception:
@@ -213,7 +222,8 @@ def settings_of(model: Any, words: Wording) -> list[str]:
     """Return the parts of a subtitle: k, and every setting that differs from its default."""
     if not isinstance(model, KNeighborsClassifier):
         return [shorten(type(model).__name__)]
-    settings = model.get_params() | model.dataset_.settings  # Some wait for the next fit.
+    # A parameter may have been changed since the last fit. We name the value that is in use.
+    settings = model.get_params() | model.dataset_.settings
     defaults = KNeighborsClassifier().get_params()
     others = [
         f"{name} = {shorten(getattr(value, '__name__', value))}"

@@ -10,7 +10,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
-from numbers import Real
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from .wording import wrap
 
 Point = tuple[float, float]
 
-MARGIN = 12
+MARGIN = 12  # The pixels between the edge of a picture and its content.
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 INK, MUTED, RULE, GRID, PAPER = "#1f2328", "#59636e", "#c8ced6", "#edf0f3", "#ffffff"
 # These come from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
@@ -84,17 +83,22 @@ def line(start: Point, end: Point, **attributes: object) -> str:
 
 
 def marker(style: int, pixel: Point = (0, 0)) -> str:
-    """Return a row's mark. When the colours start again, the shapes shift, so no pair repeats."""
+    """Return the mark of a row that has this style.
+
+    After ten styles the colours start again. The shapes then move on by one, so that no two
+    styles have both the same colour and the same shape.
+    """
     shape = SHAPES[(style + style // len(COLOURS)) % len(SHAPES)]
     return element("path", d=f"M{pixel[0]:.1f} {pixel[1]:.1f}{shape}", fill=colour_of(style))
 
 
 def query_marker(pixel: Point = (0, 0)) -> str:
-    """Return the query's mark. It is hollow, so that a row at the same place still shows."""
-    ring, arms = "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3"
+    """Return the query's mark: a ring with four arms. A row at the same place shows in the ring."""
     return element(
         "path",
-        d="M{:.1f} {:.1f}".format(*pixel) + ring + arms,
+        d=f"M{pixel[0]:.1f} {pixel[1]:.1f}"
+        "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0"  # The ring.
+        "m2-5-3-3m13 3 3-3m-3 13 3 3m-13-3-3 3",  # The arms.
         fill="none",
         stroke=INK,
         stroke_width=1.5,
@@ -122,16 +126,6 @@ def paths_of(cells: Sequence[Any], across: int) -> dict[Any, str]:
     return {value: "".join(rectangles) for value, rectangles in paths.items()}
 
 
-def styles_for(classes: Iterable[Any]) -> dict[Any, int]:
-    """Give each class a style. The classes are sorted first, so that all pictures agree.
-
-    >>> styles_for(["b", 10, "a", 9])
-    {9: 0, 10: 1, 'a': 2, 'b': 3}
-    """
-    order = sorted(classes, key=lambda c: (0, c) if isinstance(c, Real) else (1, str(c)))
-    return {label: style for style, label in enumerate(order)}
-
-
 class Span(NamedTuple):
     """The values that an axis covers."""
 
@@ -149,7 +143,7 @@ def spans_around(points: Sequence[Point], aspect: float = 0) -> list[Span]:
     if any(max(-low, high) > 1e300 for low, high in ends):
         raise InputError("a value beyond 1e300 in size cannot be drawn", "rescale the data")
     lengths = [high - low for low, high in ends]
-    # A shorter axis would hold too few different floats for its ticks.
+    # An axis that is shorter than this would hold too few different floats for its ticks.
     shortest = [max(abs(low) * 1e-11, 1e-300) for low, _ in ends]
     if aspect:
         across = max(max(lengths[0], lengths[1] / aspect) or 1.0, max(shortest) / aspect)
@@ -183,7 +177,11 @@ class Panel:
         names: Sequence[str],
         least_steps: tuple[float, float] = (0, 0),
     ) -> None:
-        """Set up the axes. With one name there is no y axis. A least step of 1 gives integers."""
+        """Set up the axes.
+
+        `names` has the name of each axis. If it has only one name, there is no y axis.
+        `least_steps` has the smallest gap between the ticks of each axis; 1 gives whole numbers.
+        """
         (self.x, self.y), (self.width, self.height), self.names = spans, size, names
         x_ticks = round_values(self.x, max(self.x.length / 8, least_steps[0]))
         room = 9 * max(len(f"{tick:.14g}") for tick in x_ticks)  # Long numbers need wider steps.
@@ -199,7 +197,7 @@ class Panel:
         return across * self.width, (1 - (point[1] - self.y.start) / self.y.length) * self.height
 
     def scatter(self, marks: Iterable[tuple[int, Point]]) -> None:
-        """Draw each (style, point) in the given order. Class by class, one would hide another."""
+        """Draw a mark for each (style, point). A later mark is drawn over an earlier mark."""
         markers = "".join(marker(style, self.pixel(point)) for style, point in marks)
         self.parts.append(element("g", markers, stroke=PAPER, stroke_width=0.8, data_part="rows"))
 
@@ -215,7 +213,7 @@ class Panel:
         for tick in self.x_ticks:
             x = self.pixel((tick, 0))[0]
             yield line((x, 0), (x, self.height + 4), stroke=GRID)
-            if x + 4 * len(f"{tick:.14g}") <= self.width + MARGIN:  # The number is not cut off.
+            if x + 4 * len(f"{tick:.14g}") <= self.width + MARGIN:  # Does the number fit the card?
                 yield text(f"{tick:.14g}", x, self.height + 16, text_anchor="middle", fill=MUTED)
         for tick in self.y_ticks:
             y = self.pixel((0, tick))[1]
@@ -243,25 +241,22 @@ class Card:
         self.title, self.y = title, 4
         self.width = 2 * MARGIN + (panel.left + panel.width if panel else 376)
         self.parts: list[str] = []
-        self.write(title, 15, font_weight=600)
-        self.note(" · ".join(subtitle))
+        self.write(title, size=15, fill=INK, font_weight=600)
+        self.write(" · ".join(subtitle))
         if panel:
             self.parts.append(panel.draw(MARGIN + panel.left, self.y + 10))
             self.y += panel.height + 42
 
-    def note(self, words: str, **attributes: object) -> None:
-        """Add a paragraph in small, grey letters."""
-        self.write(words, 13, fill=MUTED, **attributes)
-
-    def write(self, words: str, size: int, **attributes: object) -> None:
-        """Add a paragraph. We do not know the reader's font, so we allow for a wide one."""
+    def write(self, words: str, size: int = 13, fill: str = MUTED, **attributes: object) -> None:
+        """Add a paragraph, by default in small, grey letters."""
+        # We do not know the reader's font, so the lines are short enough for a wide font.
         for part in wrap(words, int((self.width - 2 * MARGIN) / (0.6 * size))):
             self.y += size + 5
-            self.parts.append(text(part, MARGIN, self.y, font_size=size, **attributes))
+            self.parts.append(text(part, MARGIN, self.y, font_size=size, fill=fill, **attributes))
 
     def legend(self, entries: Iterable[tuple[str, str]], **attributes: object) -> None:
         """Add a legend on a new line. An entry is a symbol around (0, 0), and its meaning."""
-        x = self.width
+        x = self.width  # No entry fits here, so the first entry starts a new line.
         for symbol, words in entries:
             width = 24 + 8 * width_of(words)
             if x + width > self.width - MARGIN:
@@ -273,7 +268,9 @@ class Card:
     def finish(self, lang: str) -> str:
         """Return the text of an SVG file."""
         width, height = self.width, self.y + MARGIN
-        paper = element("rect", width=width, height=height, rx=10, fill=PAPER, stroke=RULE)
+        paper = element(
+            "rect", x=1, y=1, width=width - 2, height=height - 2, rx=10, fill=PAPER, stroke=RULE
+        )
         content = "\n".join(["", element("title", escape(self.title)), paper, *self.parts, ""])
         return element(
             "svg",

@@ -17,11 +17,11 @@ from .wording import shorten
 
 # A trace keeps three tables of Python floats, which is about 100 bytes for each value.
 MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 250_000, 100_000, 5_000_000
-MAX_PIXELS = 10_000  # At worst, each pixel is a rectangle in every image of a page.
+MAX_PIXELS = 10_000  # Each pixel may need a rectangle of its own, in every image of a page.
 
 
 def within_limits(table: Any, name: str, max_rows: int) -> Any:
-    """Return a table or its rows. A table that is too large is refused before it is copied."""
+    """Return a table, or a list of its rows. A table that is too large is refused, not copied."""
     if len(getattr(table, "shape", ())) == 2:
         check_size(table.shape[0], table.shape[1], max_rows)
         return table
@@ -71,7 +71,8 @@ class TwoFeatures:
             raise InputError(f"y has more than {MAX_CLASSES} classes", "draw fewer")
         self.names = names_of(X, columns, self.width)
         self.axes = check_axes((0, 1) if axes is None else axes, self.names, self.width)
-        # The other columns become 0 and keep their places, so an error names the right column.
+        # We check only the two columns. The other columns become 0 but keep their places, so that
+        # an error names the right column.
         blanked = [[x if j in self.axes else 0.0 for j, x in enumerate(row)] for row in rows]
         self.points = [(row[self.axes[0]], row[self.axes[1]]) for row in check_matrix(blanked)]
 
@@ -99,7 +100,7 @@ def check_shape(shape: Iterable[int], width: int) -> list[int]:
 
 
 def integers(given: object, name: str, remedy: str) -> list[int]:
-    """Return the items of an argument as integers."""
+    """Return the items of the argument `name` as integers, or refuse the argument."""
     items = as_list(given, name)
     if any(isinstance(item, bool) or not hasattr(item, "__index__") for item in items):
         raise InputTypeError(f"{name} is {given!r}", remedy)
@@ -107,7 +108,7 @@ def integers(given: object, name: str, remedy: str) -> list[int]:
 
 
 def check_curve(curve: Mapping[Any, Any]) -> dict[int, Any]:
-    """Return the errors of one curve in order of k."""
+    """Check one curve, {k: error}, and return it sorted by k."""
     if not curve:
         raise InputError("errors is empty", "give the error for at least one k")
     for k, error in curve.items():

@@ -16,28 +16,30 @@ from typing import Any
 
 from ..core.scaling import SCALES
 from ..estimators import NearestNeighbors
-from ..textbook import count_votes, sort_votes
 from . import canvas
 from .canvas import MARGIN, Panel, Point, element, marker
 from .checks import TwoFeatures
-from .page import Page, buttons, make_fragment
+from .page import Page, buttons
 from .run import scaling_of
-from .wording import Wording
+from .wording import ANSWER_WIDTH, Wording, as_code, shorten
 
 MAX_EXPLORED_ROWS = 10_000  # Any row can be a neighbour, so the page must draw them all.
 KS = 1, 3, 5, 9, 15
 METRICS = "euclidean", "manhattan"
 WIDTH, HEIGHT = 420, 308  # The size of the plot, in the pixels of its SVG.
-# The grid has at most 61 by 45 points. Each point adds about 270 bytes to the page.
+# Grid points are at least this many pixels apart, so the grid has at most 61 by 45 points. Each
+# point adds about 270 bytes to the page.
 CELL = 7
-GRID_STEPS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8
+GRID_STEPS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # The grid's step is one of these times 10 ** n.
 STYLE = """
 .explorer { display: grid; gap: .5em 1.2em; grid-template: minmax(0, 1fr) / minmax(0, 1fr) 25em }
 .explorer .plot { width: 100%; height: auto; border-radius: .6em; background: #fff; font-size: 10px;
   cursor: crosshair; touch-action: none; -webkit-user-select: none; user-select: none }
 .pyknn-file .explorer .plot { height: 100% }
-.explorer :is([data-part=rows], [data-part=query]) path {
-  transform-box: fill-box; transform-origin: center; scale: var(--marker) }
+.explorer :is([data-part=rows], [data-part=voters], [data-part=query]) path {
+  transform-box: fill-box; transform-origin: center }
+.explorer [data-part=rows] path { scale: var(--marker) }
+.explorer [data-part=query] { filter: drop-shadow(0 0 1px #fff) drop-shadow(0 0 1px #fff) }
 .explorer aside { overflow-y: auto }
 .explorer p { margin: 0 0 .5em }
 .explorer .hint { font-size: .9em; opacity: .8 }
@@ -52,9 +54,13 @@ STYLE = """
   .explorer { grid-template: auto minmax(0, 1fr) / 100% }
   .pyknn-file .explorer .plot { height: auto; max-height: 55vh }
 }
-@media (max-width: 40em), (max-height: 30em) { .explorer .plot { font-size: 14px } }
+@media (max-width: 40em), (max-height: 30em) {
+  .explorer .plot { font-size: 14px }
+  .explorer [data-part=query] path { scale: 1.6 }
+}
 """
-# A notebook hides from a script where it stands, so the script starts every page not yet live.
+# In a notebook, a script cannot find out which output it belongs to. So the script starts every
+# explorer that has not been started yet, and marks it as "live".
 SCRIPT = """
 document.querySelectorAll(".pyknn.explorer:not(.live)").forEach(root => {
   const all = selector => [...root.querySelectorAll(selector)];
@@ -98,14 +104,28 @@ document.querySelectorAll(".pyknn.explorer:not(.live)").forEach(root => {
     return `M${x - a} ${y}a${a} ${b} 0 1 0 ${2 * a} 0a${a} ${b} 0 1 0 ${-2 * a} 0`;
   }
 
+  // The voters are drawn again on top of the rows. Voters at one place would hide each other, so
+  // they stand in a ring around that place.
+  function showVoters(neighbours) {
+    const marks = [...part("rows").children];
+    part("voters").replaceChildren(...neighbours.map(i => {
+      const together = neighbours.filter(j => String(data.pixels[j]) === String(data.pixels[i]));
+      const angle = 2 * Math.PI * together.indexOf(i) / together.length;
+      const radius = together.length > 1 ? 2 + 1.7 * together.length : 0;
+      const mark = marks[i].cloneNode();
+      mark.style = `translate: ${radius * Math.cos(angle)}px ${radius * Math.sin(angle)}px`;
+      return mark;
+    }));
+    marks.forEach((mark, i) => { mark.style.opacity = neighbours.includes(i) ? 0 : 1; });
+  }
+
   function showQuery() {
     const cell = row * xs.length + column, x = columnPixels[column], y = rowPixels[row];
     const neighbours = neighboursAt(cell), pixels = neighbours.map(i => data.pixels[i]);
     part("query").setAttribute("transform", `translate(${x} ${y})`);
     part("outline").setAttribute("d", outline(x, y, pixels[pixels.length - 1]));
     part("links").setAttribute("d", pixels.map(pixel => `M${x} ${y}L${pixel}`).join(""));
-    [...part("rows").children].forEach((mark, i) =>
-      mark.setAttribute("stroke", neighbours.includes(i) ? "#000" : "#fff"));
+    showVoters(neighbours);
     const styles = neighbours.map(i => data.styles[i]), marks = all(".votes svg");
     const votes = data.names.map((_, style) => styles.filter(each => each === style).length);
     all(".votes div").forEach((bar, style) => {
@@ -160,16 +180,19 @@ document.querySelectorAll(".pyknn.explorer:not(.live)").forEach(root => {
 
 def explorer_page(data: TwoFeatures, words: Wording) -> Page:
     """Return the page for two features of a table."""
-    points, styles = data.points, canvas.styles_for(words.labels)
-    row_styles, names = [styles[y] for y in data.labels], [words.columns[j] for j in data.axes]
+    points, styles = data.points, [words.styles[label] for label in data.labels]
     across, up = canvas.spans_around(points)
     xs = canvas.round_values(across, across.length * CELL / WIDTH, GRID_STEPS)
     ys = canvas.round_values(up, up.length * CELL / HEIGHT, GRID_STEPS)
     # The plot ends half a step beyond the grid, so that the grid's cells fill it exactly.
-    panel = Panel([span_of_cells(xs), span_of_cells(ys)], (WIDTH, HEIGHT), names)
+    panel = Panel(
+        [span_of_cells(xs), span_of_cells(ys)],
+        (WIDTH, HEIGHT),
+        [words.columns[j] for j in data.axes],
+    )
     grid, ks = [(x, y) for y in ys for x in xs], [k for k in KS if k < len(points)]
     settings = {
-        f"{scale} {metric}": work_out(points, row_styles, grid, ks, scale, metric, panel)
+        f"{scale} {metric}": work_out(points, styles, grid, ks, scale, metric, panel)
         for scale, metric in product(SCALES, METRICS)
     }
     for_script = {
@@ -179,13 +202,12 @@ def explorer_page(data: TwoFeatures, words: Wording) -> Page:
         "columnPixels": [panel.pixel((x, 0))[0] for x in xs],
         "rowPixels": [panel.pixel((0, y))[1] for y in ys],
         "pixels": [[round(x, 2), round(y, 2)] for x, y in map(panel.pixel, points)],
-        "styles": row_styles,
-        "names": [words.whole(label) for label in styles],
+        "styles": styles,
+        "names": [shorten(as_code(label), ANSWER_WIDTH) for label in words.styles],
         "settings": settings,
     }
-    body = plot_html(panel, points, row_styles) + side_html(words, names, ks, len(points))
-    fragment = make_fragment("explorer", words.say("html_lang"), body, STYLE, SCRIPT, for_script)
-    return Page(words.say("explorer.title"), words.say("html_lang"), fragment)
+    body = plot_html(panel, points, styles) + side_html(data, words, ks)
+    return Page("explorer", words, body, STYLE, SCRIPT, for_script)
 
 
 def span_of_cells(values: list[float]) -> canvas.Span:
@@ -203,10 +225,11 @@ def work_out(
     metric: Any,
     panel: Panel,
 ) -> dict[str, Any]:
-    """Return all that the page shows for one scaling and one metric.
+    """Return everything that the page shows for one scaling and one metric.
 
     One search serves every k, because the k nearest rows are the first k of any longer list. The
-    answers for one k are a string with a letter for each grid point: "A" is the first class.
+    answers for one k are a string with a letter for each grid point: "A" is the first class. The
+    neighbours are row numbers of two bytes each, written in base 64.
     """
     model = NearestNeighbors(max(ks), scale=scale, metric=metric).fit(points)
     on_grid = model.kneighbors(grid, return_distance=False)
@@ -215,8 +238,9 @@ def work_out(
 
     def answers(neighbour_lists: list[list[int]], k: int) -> list[int]:
         """Return the class that wins among the first k rows of each list."""
-        counts = (count_votes([styles[i] for i in rows[:k]]) for rows in neighbour_lists)
-        return [sort_votes(classCount)[0][0] for classCount in counts]
+        all_votes = ([styles[i] for i in rows[:k]] for rows in neighbour_lists)
+        # In a tie, `max` takes the first vote, which is the nearest. `predict` does the same.
+        return [max(votes, key=votes.count) for votes in all_votes]
 
     def error(neighbour_lists: list[list[int]], k: int) -> str:
         """Return the percentage of the rows whose neighbours vote for a wrong class."""
@@ -242,7 +266,10 @@ def plot_html(panel: Panel, points: list[Point], styles: list[int]) -> str:
         element("path", **stroke, data_part="links"),
     ]
     panel.scatter(zip(styles, points))
-    panel.parts.append(element("g", canvas.query_marker(), data_part="query"))
+    panel.parts += [
+        element("g", canvas.query_marker(), data_part="query"),
+        element("g", **stroke, data_part="voters"),
+    ]
     box = f"0 0 {panel.left + WIDTH + 2 * MARGIN} {HEIGHT + 32 + 2 * MARGIN}"
     # Many rows get smaller marks, so that the regions stay visible.
     return f"""<svg class="plot" viewBox="{box}" role="img" fill="{canvas.INK}"
@@ -250,14 +277,21 @@ def plot_html(panel: Panel, points: list[Point], styles: list[int]) -> str:
 >{panel.draw(panel.left + MARGIN, MARGIN)}</svg>"""
 
 
-def side_html(words: Wording, names: list[str], ks: list[int], row_count: int) -> str:
+def side_html(data: TwoFeatures, words: Wording, ks: list[int]) -> str:
     """Return what stands beside the plot: the answer, the votes, the buttons and the errors."""
-    say, (x_name, y_name) = words.say, map(escape, names)
+    say = words.say
+    query = say(
+        "explorer.query",
+        x_name=escape(words.columns[data.axes[0]]),
+        y_name=escape(words.columns[data.axes[1]]),
+        x='<b data-part="x"></b>',
+        y='<b data-part="y"></b>',
+    )
     votes = "".join(
         f'<svg viewBox="-6 -6 12 12">{marker(style)}</svg>'
         f"<span>{escape(words.labels[label])}</span>"
         f'<div style="background: {canvas.colour_of(style)}"></div><b></b>'
-        for label, style in canvas.styles_for(words.labels).items()
+        for label, style in words.styles.items()
     )
     scales = {name: say(f"explorer.scale.{name}") for name in SCALES}
     metrics = {name: say(f"explorer.metric.{name}") for name in METRICS}
@@ -265,7 +299,7 @@ def side_html(words: Wording, names: list[str], ks: list[int], row_count: int) -
     return f"""<aside><p data-part="no-script">{say("explorer.no_script")}</p>
 <div data-part="live" hidden><p class="hint">{say("explorer.help")}</p>
 <h3 aria-live="polite">{say("explorer.answer")}<span data-part="answer"></span></h3>
-<p>{x_name} = <b data-part="x"></b>{say("comma")}{y_name} = <b data-part="y"></b></p>
+<p>{query}</p>
 <div class="votes">{votes}</div>
 <div class="settings"><p><span>k</span> {buttons("k", {k: k for k in ks}, min(5, max(ks)))}</p>
 <p><span>{say("explorer.scale")}</span> {buttons("scale", scales, None)}</p>
@@ -274,5 +308,6 @@ def side_html(words: Wording, names: list[str], ks: list[int], row_count: int) -
 <th>{say("explorer.held_out_error")}</th></tr></thead><tbody>{lines}</tbody></table>
 <p>{say("explorer.neighbours")}<span data-part="neighbours"></span></p>
 <p data-part="tie">{say("explorer.tie")}</p>
-<p class="hint">{say("explorer.outline")}</p>
-<p class="hint">{say("explorer.errors", rows=words.count(row_count, "rows"))}</p></div></aside>"""
+<p class="hint">{say("explorer.outline")}<br>{say("explorer.same_place")}</p>
+<p class="hint">{say("explorer.errors", rows=words.count(len(data.points), "rows"))}<br>
+{say("two_features", n=data.width) if data.width > 2 else ""}</p></div></aside>"""

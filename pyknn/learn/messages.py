@@ -12,8 +12,8 @@ MESSAGES = {
     "feature": ("feature {j}", "特征 {j}"),
     "row_number": ("row {n}", "样本 {n}"),
     "query": ("query", "待分类点"),
-    "scaled.minmax": ("scaled (minmax)", "已归一化"),
-    "scaled.standard": ("scaled (standard)", "已标准化"),
+    "scaled.minmax": ("minmax scaled", "已归一化"),
+    "scaled.standard": ("standardised", "已标准化"),
     # Counts
     "rows.one": ("1 row", "1 个训练样本"),
     "rows.many": ("{n:,} rows", "{n:,} 个训练样本"),
@@ -112,12 +112,12 @@ MESSAGES = {
         "dataSet 有 {rows}（每行一个）、{features}（每列一个），都从 0 开始编号。",
     ),
     "note.some_rows": (
-        "The tables show only the {n} nearest rows.",
-        "表中只列出最近的 {n} 个样本。",
+        "Until the rows are sorted, the tables show only the {n} nearest.",
+        "排序之前，表中只列出最近的 {n} 个样本。",
     ),
     "note.some_features": (
-        "The tables show only the {features} adding most to the distances of these rows.",
-        "表中只列出对这些距离影响最大的 {features}。",
+        "The tables show only the {count} that add most to the distances of these rows.",
+        "表中只列出对这些距离影响最大的 {count}。",
     ),
     "note.constant": (
         "A constant feature becomes 0; NumPy would divide by 0.",
@@ -154,10 +154,6 @@ MESSAGES = {
         "有样本距离相同，其先后顺序会影响答案：pyknn 把它们按行号排列；"
         "原书的 argsort() 不保证这个顺序，换一种顺序，{label} 就可能落选。",
     ),
-    "note.harmless_tie": (
-        "Rows {rows} tie for the last place. Earlier rows go first; any choice gives this answer.",
-        "样本 {rows} 并列最后一个名额，行号小的优先；无论选哪一个，答案都不变。",
-    ),
     "note.vote_tie": (
         "A tie in votes decided the answer: {labels} have {votes} each. {label} wins because its "
         "nearest row ranks first.",
@@ -189,7 +185,7 @@ MESSAGES = {
         "图中是最近的 {n:,} 个样本。",
     ),
     "picture.two_features": (
-        "The map shows only 2 of the {n:,} features. The true distances are those below.",
+        "The map shows only 2 of the {n:,} features. The lines below are the true distances.",
         "上图只画出 {n:,} 个特征中的 2 个。真正的距离见下图。",
     ),
     "picture.differences": (
@@ -202,16 +198,20 @@ MESSAGES = {
     "error_count.title": ("Error against k", "错误数随 k 的变化"),
     "error_count.axis": ("errors", "错误数"),
     "error.lowest": ("lowest {error} at k = {ks}", "k = {ks} 时最低，为 {error}"),
+    "error.named_lowest": (
+        "{name}: lowest {error} at k = {ks}",
+        "{name}：k = {ks} 时最低，为 {error}",
+    ),
     "regions.title": ("Decision regions", "决策区域"),
     "regions.meaning": (
         "A new point gets the label of the area that it falls in.",
         "新的点落在哪个区域，就被分到哪一类。",
     ),
     "regions.sample": (
-        "Of over {n:,} rows, a sample is drawn.",
-        "样本超过 {n:,} 个时，只画出一部分。",
+        "Only a sample of {n:,} rows is drawn.",
+        "图中只随机画出 {n:,} 个样本。",
     ),
-    "regions.two_features": (
+    "two_features": (
         "The model uses only these 2 of the {n:,} features.",
         "模型只用了 {n:,} 个特征中的这 2 个。",
     ),
@@ -229,6 +229,11 @@ MESSAGES = {
         "Every point on the dashed line is as far from the query as the last neighbour.",
         "虚线上的每一点到待分类点的距离，都与第 k 个近邻相同。",
     ),
+    "explorer.same_place": (
+        "If several voters lie at one place, they are drawn in a ring around that place.",
+        "几个投票的样本位置重合时，就围着那个位置画成一圈。",
+    ),
+    "explorer.query": ("{x_name} = {x}, {y_name} = {y}", "{x_name} = {x}，{y_name} = {y}"),
     "explorer.no_script": (
         "This page needs JavaScript. In a notebook, run the cell again, or save the page.",
         "本页需要 JavaScript。在 notebook 里，请重新运行这个单元格，或者把页面保存成文件。",

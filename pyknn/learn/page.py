@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..files import replace_file
+from .wording import Wording
 
 STYLE = """
 .pyknn { font: 14px/1.4 system-ui, sans-serif; overflow-wrap: anywhere; outline: none }
@@ -39,9 +40,22 @@ h1 { margin: 0 0 .4em; font-size: 1.2em }
 class Page:
     """A web page. Jupyter shows it by itself."""
 
-    def __init__(self, title: str, lang: str, fragment: str) -> None:
-        """Keep the page's title, its language, and the HTML that `make_fragment` returned."""
-        self._title, self._lang, self._fragment = title, lang, fragment
+    def __init__(
+        self, kind: str, words: Wording, body: str, style: str, script: str, data: object
+    ) -> None:
+        """Put together HTML that can stand inside any other page.
+
+        `kind` is "stepper" or "explorer". `data` is what the script reads; it is stored as JSON.
+        """
+        self._title, self._lang = words.say(f"{kind}.title"), words.say("html_lang")
+        # Every "<" is escaped, or else a label such as "</script>" could end the data.
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+        # Without the two `_ignore` classes, Jupyter would show a label such as $x$ as a formula.
+        # Without the last attribute, Jupyter would take the arrow keys for itself.
+        self._fragment = f"""<div class="pyknn {kind} tex2jax_ignore mathjax_ignore"
+ lang="{self._lang}" tabindex="0" data-lm-suppress-shortcuts="true"><style>{STYLE}{style}</style>
+{body}
+<script type="application/json">{text}</script><script>{script}</script></div>"""
 
     def html(self) -> str:
         """Return the text of an HTML file that needs no other file."""
@@ -67,20 +81,8 @@ class Page:
         return "<a web page: Jupyter shows it, and .save('name.html') writes it>"
 
 
-def make_fragment(kind: str, lang: str, body: str, style: str, script: str, data: object) -> str:
-    """Return HTML that can stand inside any page. `data` is what the script reads, as JSON."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    text = text.replace("<", "\\u003c")  # Otherwise a label such as "</script>" could end the data.
-    # Without the two `_ignore` classes, Jupyter would set a label such as $x$ as a formula.
-    # Without the last attribute, Jupyter would take the arrow keys for itself.
-    return f"""<div class="pyknn {kind} tex2jax_ignore mathjax_ignore" lang="{lang}"
- tabindex="0" data-lm-suppress-shortcuts="true"><style>{STYLE}{style}</style>
-{body}
-<script type="application/json">{text}</script><script>{script}</script></div>"""
-
-
 def buttons(name: str, choices: Mapping[Any, object], chosen: object) -> str:
-    """Return a row of buttons of which one is pressed. `choices` has the text for each value."""
+    """Return a button for each {value: text} in `choices`. The `chosen` value is pressed."""
     return " ".join(
         f'<button name="{name}" value="{value}" aria-pressed="{json.dumps(value == chosen)}">'
         f"{words}</button>"

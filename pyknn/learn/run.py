@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,8 +11,8 @@ from ..core.scaling import extent_of, learn_scaling, mean_and_deviation
 
 Row = list[float]
 
-ALL_ROWS = 8  # The tables of the trace show all rows if there are no more than this.
-SOME_ROWS = 5  # Otherwise they show this many of the nearest rows.
+ALL_ROWS = 8  # If the data has at most this many rows, the tables of the trace show all of them.
+SOME_ROWS = 5  # If the data has more rows, the tables show this many of the nearest rows.
 ALL_TURNS = 15  # Up to this k, every turn of the voting loop is shown.
 
 
@@ -26,7 +27,9 @@ class Run:
     label                    the answer
     table_rows               the numbers of the rows that the tables show
     turns                    the values of i at which the voting loop is shown
-    positions                the positions in sortedDistIndicies that the sort and the picture show
+    lead_changes             the values of i at which another label takes the lead
+    listed                   {position in sortedDistIndicies: row number}, for the rows that the
+                             sorting step and the picture show
     """
 
     def __init__(self, inX: Row, dataSet: list[Row], labels: list[Any], k: int, scale: str | None):
@@ -57,12 +60,13 @@ class Run:
         self.label = self.sortedClassCount[0][0]
         self.radius = self.distances[self.neighbours[-1]]
         self.lead_changes = lead_changes(self.voteIlabels)
-        # Of a long loop, we show both ends and the last votes that changed the answer.
+        # If the loop is long, we show both its ends and the last votes that changed the answer.
         abridged = {*range(SOME_ROWS), *self.lead_changes[-8:], k - 2, k - 1}
         self.turns = sorted(range(k) if k <= ALL_TURNS else abridged)
-        # The nearest row that does not vote is shown too, because it may have been close.
+        # The nearest row that does not vote is shown too, because it may have missed by little.
         nearest_left_out = min(k, self.dataSetSize - 1)
-        self.positions = sorted({*range(len(self.table_rows)), *self.turns, nearest_left_out})
+        positions = {*range(len(self.table_rows)), *self.turns, nearest_left_out}
+        self.listed = {i: self.sortedDistIndicies[i] for i in sorted(positions)}
 
 
 def scaling_of(rows: Sequence[Sequence[float]], scale: str | None) -> tuple[Row, Row]:
@@ -76,32 +80,31 @@ def lead_changes(votes: list[Any]) -> list[int]:
     >>> lead_changes(["A", "B", "B", "A"])
     [2, 3]
     """
-    scores: dict[Any, tuple[int, int]] = {}
-    leader, changes = votes[0], []
-    for turn, label in enumerate(votes):
-        count, earliness = scores.get(label, (0, -turn))
-        scores[label] = count + 1, earliness
-        if scores[label] > scores[leader]:
-            leader = label
-            changes.append(turn)
-    return changes
+    first_turn = {label: turn for turn, label in reversed(list(enumerate(votes)))}
+    counts = dict.fromkeys(votes, 0)
+    leaders = [votes[0]]  # leaders[turn] is the label that leads before that turn.
+    for label in votes:
+        counts[label] += 1
+        leaders.append(max(leaders[-1], label, key=lambda one: (counts[one], -first_turn[one])))
+    return [turn for turn in range(len(votes)) if leaders[turn + 1] != leaders[turn]]
 
 
 def row_order_decided(run: Run) -> bool:
     """Return True if taking equally distant rows in another order would change the answer.
 
-    The rows at the same distance as the last neighbour compete for the last places. For each
-    losing label we try the best order: its own rows come first, and the winner's rows last.
+    The rows that are nearer than the last neighbour are sure to vote. The rows that are exactly as
+    far as the last neighbour compete for the remaining places. For each losing label we try the
+    order that is best for that label: its own rows come first, and the winner's rows come last.
     """
-    inside = [run.labels[i] for i in run.neighbours if run.distances[i] < run.radius]
-    edge = [label for label, distance in zip(run.labels, run.distances) if distance == run.radius]
-    sure, tied = textbook.count_votes(inside), textbook.count_votes(edge)
-    places = run.k - len(inside)
+    sure = Counter(run.labels[i] for i in run.neighbours if run.distances[i] < run.radius)
+    tied = Counter(y for y, distance in zip(run.labels, run.distances) if distance == run.radius)
+    places = run.k - sum(sure.values())
     nearest = {run.labels[i]: run.distances[i] for i in reversed(run.sortedDistIndicies)}
-    left_for_winner = max(0, places - (len(edge) - tied.get(run.label, 0)))
-    to_beat = (sure.get(run.label, 0) + left_for_winner, -nearest[run.label])
+    left_for_winner = max(0, places - (sum(tied.values()) - tied[run.label]))
+    # More votes win. If the votes are equal, the label with the nearer row wins.
+    to_beat = (sure[run.label] + left_for_winner, -nearest[run.label])
     return any(
-        (sure.get(loser, 0) + min(places, tied.get(loser, 0)), -nearest[loser]) >= to_beat
+        (sure[loser] + min(places, tied[loser]), -nearest[loser]) >= to_beat
         for loser in {*sure, *tied} - {run.label}
     )
 
@@ -114,6 +117,6 @@ def relative_variances(rows: list[Row]) -> Row:
     >>> relative_variances([[0, 0, 4], [2, 4, 4]])
     [0.0625, 0.25, 0.0]
     """
-    columns = list(zip(*rows[:: len(rows) // 1000 + 1]))
+    columns = list(zip(*rows[:: len(rows) // 1000 + 1]))  # A sample of the rows is enough.
     largest = max(max(map(abs, column)) for column in columns) or 1.0  # Keeps the squares finite.
     return [mean_and_deviation([x / largest for x in column])[1] ** 2 for column in columns]

@@ -6,11 +6,11 @@ import copy
 from collections.abc import Sequence
 from html import escape
 
-from ..text import aligned, width_of
-from .neighbours import NeighbourPicture
-from .page import Page, buttons, make_fragment
+from ..text import width_of
+from .neighbours import draw_run
+from .page import Page, buttons
 from .run import Run
-from .trace import BOOK, BOOK_LINES, Section, Trace, notes_on_data
+from .trace import BOOK, BOOK_LINES, Section, notes_on_data, sections_of
 from .wording import Wording
 
 OTHER_KS = 1, 2, 3, 4, 5, 7, 9  # The page offers these beside the k that was given.
@@ -27,8 +27,8 @@ STYLE = """
 .stepper .plain { opacity: .75 }
 .stepper .table { overflow-x: auto; container-type: inline-size }
 .stepper .panes table { font-size: clamp(11px, 163cqw / var(--characters), .93em) }
-.stepper :is(th, td) { white-space: pre }
-.stepper table .left { text-align: left }
+.stepper td { white-space: pre }
+.stepper th { overflow-wrap: normal; vertical-align: bottom }
 .stepper p { margin: .4em 0; padding: 0 .7em; border-left: 3px solid #8886 }
 .stepper output { display: inline-block; width: 4.5em; text-align: center }
 .stepper svg { max-width: 100%; height: auto }
@@ -36,7 +36,8 @@ STYLE = """
 .stepper.live nav { display: flex; flex-wrap: wrap; gap: .4em 2em }
 .stepper.live .view { display: contents }
 .stepper.live .panes { flex: 1; min-height: 0; display: grid; gap: .3em 1.2em;
-  grid-template: "listing picture" auto "steps picture" minmax(0, 1fr) / 3fr 2fr }
+  grid-template: "listing picture" auto "steps picture" minmax(0, 1fr)
+    / minmax(min(46em, 58%), 1fr) 1fr }
 .stepper.live .listing { grid-area: listing }
 .stepper.live .steps { grid-area: steps; overflow-y: auto }
 .stepper.live .picture { grid-area: picture; min-width: 0; min-height: 0 }
@@ -54,7 +55,8 @@ STYLE = """
   .pyknn-file .stepper.live svg[role] { max-height: 60vh; max-height: 60dvh }
 }
 """
-# A notebook hides from a script where it stands, so the script starts every stepper not yet live.
+# In a notebook, a script cannot find out which output it belongs to. So the script starts every
+# stepper that has not been started yet, and marks it as "live".
 SCRIPT = """
 document.querySelectorAll(".pyknn.stepper:not(.live)").forEach(root => {
   const all = selector => [...root.querySelectorAll(selector)];
@@ -109,26 +111,25 @@ document.querySelectorAll(".pyknn.stepper:not(.live)").forEach(root => {
 def stepper_page(
     run: Run, words: Wording, axes: Sequence[int] | None, shape: Sequence[int] | None
 ) -> Page:
-    """Return the page. It holds a view, which is the steps and the picture, for each k."""
-    views, notes, lang = {}, list(notes_on_data(run, words)), words.say("html_lang")
+    """Return the page. For each k it holds a view, which is the steps and the picture."""
+    views = {}
+    data_notes = list(notes_on_data(run, words))  # These notes are the same at every k.
     for k in sorted({run.k, *(k for k in OTHER_KS if k <= run.dataSetSize)}):
         other = copy.copy(run)
         try:
             other._vote(k)
         except ValueError:  # A farther neighbour's distance overflows, so this k has no answer.
             continue
-        steps = "\n".join(map(section_html, Trace(other, words).sections(notes)))
-        picture = NeighbourPicture(other, words).draw(axes, shape)
+        steps = "\n".join(map(section_html, sections_of(other, words, data_notes)))
         views[k] = f"""<div class="steps" aria-live="polite">{steps}</div>
-<div class="picture">{picture}</div>"""
+<div class="picture">{draw_run(other, words, axes, shape)}</div>"""
     code = [*BOOK, "", *BOOK_LINES[run.scale]] if run.scale else BOOK
     body = f"""<nav hidden><span><button>{words.say("stepper.previous")}</button><output></output
 ><button>{words.say("stepper.next")}</button></span>
 <span>k = {buttons("k", {k: k for k in views}, run.k)}</span></nav>
 <div class="panes">{code_html(code, "code listing")}
 <div class="view">{views.pop(run.k)}</div></div>"""
-    fragment = make_fragment("stepper", lang, body, STYLE, SCRIPT, views)
-    return Page(words.say("stepper.title"), lang, fragment)
+    return Page("stepper", words, body, STYLE, SCRIPT, views)
 
 
 def section_html(section: Section) -> str:
@@ -137,12 +138,12 @@ def section_html(section: Section) -> str:
         f"<h3>{escape(section.heading)}</h3>",
         code_html(section.code, "code") if section.code else "",
         *(f'<pre class="plain">{escape(line)}</pre>' for line in section.plain),
-        table_html(section) if section.table else "",
+        table_html(section.table) if section.table else "",
         *(f"<pre><b>{escape(value)}</b></pre>" for value in section.values),
         *(f"<p>{escape(note)}</p>" for note in section.notes),
     ]
-    data = f'data-key="{section.key}" data-stage="{section.stage}"'
-    return f"<section {data}>{''.join(parts)}</section>"
+    return f"""<section data-key="{section.key}" data-stage="{section.stage}"
+>{"".join(parts)}</section>"""
 
 
 def code_html(lines: Sequence[str], classes: str) -> str:
@@ -151,12 +152,10 @@ def code_html(lines: Sequence[str], classes: str) -> str:
     return f'<pre class="{classes}">{spans}</pre>'
 
 
-def table_html(section: Section) -> str:
-    """Return a step's table. The style sheet picks a font size from its width in characters."""
-    html = ""
-    for i, cells in enumerate(section.table):
-        tag = "td" if i else "th"
-        starts = [tag if j < section.numeric else f'{tag} class="left"' for j in range(len(cells))]
-        html += f"<tr>{''.join(f'<{s}>{escape(x)}</{tag}>' for s, x in zip(starts, cells))}</tr>"
-    width = max(map(width_of, aligned(list(section.table), ()))) + 2
-    return f'<div class="table"><table style="--characters: {width}">{html}</table></div>'
+def table_html(table: Sequence[list[str]]) -> str:
+    """Return a table. The style sheet picks a font size from the table's width in characters."""
+    headings = "".join(f"<th>{escape(heading)}</th>" for heading in table[0])
+    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in cells) for cells in table[1:])
+    width = sum(max(map(width_of, column)) + 2 for column in zip(*table))
+    return f"""<div class="table"><table style="--characters: {width}">
+<tr>{headings}</tr>{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>"""

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, islice
+from numbers import Real
 from os.path import commonprefix
 
 from ..errors import InputError, InputTypeError
 from ..text import printable, width_of
 from .messages import LANGUAGES, MESSAGES
 
-NAME_WIDTH, ANSWER_WIDTH = 24, 500  # The room for a label in a table or a legend, and in an answer.
+NAME_WIDTH = 24  # The most characters of a label or a column's name in a table or a legend.
+ANSWER_WIDTH = 500  # The most characters of a label in the answer.
 CHINESE, CLOSING_MARK = "[\u4e00-\u9fff]", "[，。：；、？！）”]"
 # A line may break at a space, between Chinese characters, or after (never before) punctuation.
 LINE_BREAK = re.compile(
@@ -19,21 +22,28 @@ LINE_BREAK = re.compile(
 
 
 class Wording:
-    """The messages in one language, and the names of the user's labels and columns.
+    """The messages in one language, and how the user's labels and columns are shown.
 
-    labels   a short name for each label, as in a legend: cat
-    quoted   a short name for each label, as in code: 'cat'
+    styles   for each label, the number that picks its colour and its shape. The labels are sorted,
+             numbers before text, so that a label has the same style in every picture.
+    labels   for each label, a short name as in a legend: cat
+    quoted   for each label, a short name as in code: 'cat'
     columns  a short name for each of the `width` columns
     """
 
     def __init__(
         self, lang: str, labels: Iterable[object], columns: Sequence[object] | None, width: int
     ) -> None:
+        """Check the language, and work out the names. Without `columns`, columns are numbered."""
         if lang not in LANGUAGES:
             error = InputError if isinstance(lang, str) else InputTypeError
             raise error(f"lang is {lang!r}", "use 'en' or 'zh'")
         self.lang = lang
-        classes = list(dict.fromkeys(labels))
+        classes = sorted(
+            dict.fromkeys(labels),
+            key=lambda label: (0, label) if isinstance(label, Real) else (1, str(label)),
+        )
+        self.styles = {label: style for style, label in enumerate(classes)}
         self.labels = dict(zip(classes, distinct_names(classes)))
         self.quoted = dict(zip(classes, distinct_names(classes, [as_code])))
         self.columns = distinct_names(columns or [self.say("feature", j=j) for j in range(width)])
@@ -45,14 +55,6 @@ class Wording:
     def count(self, number: int, noun: str) -> str:
         """Return a number with its noun, such as "1 row" or "2 rows"."""
         return self.say(f"{noun}.one" if number == 1 else f"{noun}.many", n=number)
-
-    def about(self, label: object, fact: str) -> str:
-        """Return an entry for a legend, such as "cat: 2 votes"."""
-        return self.say("name_and_value", name=self.labels[label], value=fact)
-
-    def whole(self, label: object) -> str:
-        """Return a label for an answer: as it stands in code, and uncut unless it is very long."""
-        return shorten(as_code(label), ANSWER_WIDTH)
 
     def scaled(self, scale: str | None) -> list[str]:
         """Return the part of a subtitle that names the scaling, or nothing if there is none."""
@@ -69,8 +71,9 @@ def distinct_names(
 ) -> list[str]:
     """Return a short name for each value, and never the same name twice.
 
-    The first spelling that tells all the values apart is used. Long names may need to lose the
-    start that they all share. If nothing helps, the names are numbered.
+    A spelling is a function that turns a value into text. We use the first spelling that gives
+    every value a different name. If long names look the same after they are shortened, we remove
+    the start that they all share. If that does not help either, we number the names.
 
     >>> distinct_names([1, 2]), distinct_names([1, "1"]), distinct_names(["x", "x"])
     (['1', '2'], ['1', "'1'"], ['x #0', 'x #1'])
@@ -87,18 +90,19 @@ def distinct_names(
 
 
 def shorten(value: object, width: int = NAME_WIDTH) -> str:
-    """Return printable text that fits a width. The middle is cut, as names differ at their ends.
+    """Return a value as printable text that fits a width.
+
+    The middle of a long text is cut out, because names usually differ at their start or their end.
 
     >>> shorten("temperature at noon", 13)
     'tempe... noon'
     """
     text = printable(value)
-    if len(text) <= 2 * width and width_of(text) <= width:
+    if len(text) <= 2 * width and width_of(text) <= width:  # Some characters have no width.
         return text
-    head, tail = text[:width], text[-width:]
-    while width_of(head + tail) > width - 3:
-        head, tail = (head[:-1], tail) if len(head) > len(tail) else (head, tail[1:])
-    return f"{head}...{tail}"
+    # Each try keeps one character less than the try before.
+    tries = (f"{text[: (n + 1) // 2]}...{text[len(text) - n // 2 :]}" for n in range(width, -1, -1))
+    return next(shorter for shorter in tries if width_of(shorter) <= width)
 
 
 def as_many_as_fit(items: Iterable[str], width: int = 70) -> list[str]:
@@ -107,19 +111,26 @@ def as_many_as_fit(items: Iterable[str], width: int = 70) -> list[str]:
     >>> as_many_as_fit(["one", "two", "three"], 14)
     ['one', 'two', '...']
     """
-    shown: list[str] = []
-    for item in items:
-        if shown and width_of(", ".join([*shown, item, "..."])) > width:
-            return [*shown, "..."]
-        shown.append(item)
-    return shown
+    first = list(islice(items, width))
+    count = how_many_fit(map(width_of, first), width - len("..."))
+    return first if count == len(first) else [*first[:count], "..."]
+
+
+def how_many_fit(widths: Iterable[int], room: int) -> int:
+    """Return how many items fit on a line, with two characters after each. The first always fits.
+
+    >>> how_many_fit([3, 3, 5], 11)
+    2
+    """
+    return max(1, sum(used <= room for used in accumulate(width + 2 for width in widths)))
 
 
 def wrap(text: str, width: int) -> list[str]:
     """Break text into lines. Unlike `textwrap`, this knows Chinese, which has no spaces."""
     lines = [""]
     for word in LINE_BREAK.split(text):
-        # A word that is longer than a whole line may break between any two letters.
+        # A word that is longer than a whole line may break between any two letters. Each piece
+        # keeps its brackets and punctuation.
         for piece in (
             [word] if width_of(word) <= width else re.findall(f"[（“]?.{CLOSING_MARK}?", word)
         ):

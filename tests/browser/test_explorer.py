@@ -4,6 +4,7 @@ import math
 import random
 import re
 from collections import Counter
+from itertools import combinations
 
 import pytest
 
@@ -100,10 +101,10 @@ def test_the_buttons_change_the_regions_and_the_errors(visit, setting):
 def test_the_outline_has_the_size_of_the_last_neighbours_distance(visit, scale, metric):
     page = visit(PAGE.html())
     model, (x, y) = choose(page, 15, scale, metric), query(page)
-    pixels = page.evaluate(
+    paths = page.evaluate(
         """[...document.querySelectorAll("[data-part=rows] path")].map(p => p.getAttribute("d"))"""
     )
-    pixels = [list(map(float, re.findall(r"[\d.]+", path)[:2])) for path in pixels]
+    pixels = [list(map(float, re.findall(r"[\d.]+", path)[:2])) for path in paths]
     box = part(page, "outline").evaluate("path => [path.getBBox().width, path.getBBox().height]")
     [distances], [neighbours] = model.kneighbors([[x, y]])
     for j in 0, 1:
@@ -112,10 +113,19 @@ def test_the_outline_has_the_size_of_the_last_neighbours_distance(visit, scale, 
         unit = math.dist(column, [mean] * 300) / math.sqrt(300) if scale else 1
         per_unit = unit * (max(drawn) - min(drawn)) / (max(column) - min(column))
         assert box[j] == pytest.approx(2 * distances[-1] * per_unit, rel=0.02)
-    marks = (
-        part(page, "rows").locator("path").evaluate_all("x => x.map(p => p.getAttribute('stroke'))")
-    )
-    assert [i for i, stroke in enumerate(marks) if stroke == "#000"] == sorted(neighbours)
+    voters = part(page, "voters").locator("path").all()
+    assert [voter.get_attribute("d") for voter in voters] == [paths[i] for i in neighbours]
+
+
+def test_voters_at_one_place_do_not_hide_each_other(visit):
+    rows = [[0, 0], [2, 2], *[[1, 1]] * 15]
+    page = visit(explore(rows, ["a", "b", *"abc" * 5]).html())
+    for k in 3, 15:
+        page.click(f"[name=k][value='{k}']")
+        places = list(map(centre, part(page, "voters").locator("path").all()))
+        width = part(page, "voters").locator("path").first.bounding_box()["width"]
+        assert len(places) == k
+        assert min(math.dist(*pair) for pair in combinations(places, 2)) > 0.8 * width
 
 
 def test_the_mouse_drags_the_query_and_it_stays_in_the_plot(visit):

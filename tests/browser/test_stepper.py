@@ -205,3 +205,4 @@ def test_on_a_phone_the_picture_is_in_view_and_stays_still(visit, name, lang):
     first, *later = measures(visit(PAGES[name](lang).html(), 390, 720))
     assert 0 < first["card"]["top"] and first["card"]["bottom"] < first["steps"]["top"] < 540
     assert all(layout["card"] == first["card"] and layout["smallest"] >= 11 for layout in later)
+    assert first["hidden"][0] == 0  # The whole table of the data is in view.
