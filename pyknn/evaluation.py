@@ -12,12 +12,13 @@ from __future__ import annotations
 
 import math
 import random
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from operator import sub
 from zlib import crc32
 
-from .core.scaling import SCALES
+from .core.scaling import SCALES, check_scale
 from .errors import InputError
 from .holdout import (
     checked_ks,
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
 
 LARGEST_K = 15
 RUNS = 10
+SMALL_RISE = 1.1  # An error that grows by less than this factor needs no warning.
 SAMPLE_ROWS, SAMPLE_VALUES, FEWEST_ROWS = 1000, 200_000, 100  # The size of a sample.
 # How many standard errors make a difference clear. The usual 2 is too few against guessing,
 # because the best of many tries is partly lucky.
@@ -62,7 +64,7 @@ def evaluate(
     y: Values,
     *,
     ks: int | Iterable[int] | None = None,
-    scales: Iterable[Scale] | None = None,
+    scales: Iterable[Scale] | Scale = None,
     groups: Values | None = None,
     copies: bool | None = None,
     progress: Progress = without_progress,
@@ -92,7 +94,7 @@ def choose(
     X: Rows,
     y: Values,
     ks: int | Iterable[int] | None,
-    scales: Iterable[Scale] | None,
+    scales: Iterable[Scale] | Scale,
     groups: Values | None,
     copies: bool | None,
     progress: Progress,
@@ -102,14 +104,12 @@ def choose(
     The fewest errors win. Of equally good models the smaller k wins, and then the earlier scaling.
     """
     X = list(X) if isinstance(X, Iterator) else X  # Each scaling reads the rows again.
-    to_try: list[Any] = list(SCALES) if scales is None else as_list(scales, "scales")
-    if not to_try:
-        raise InputError("scales is empty", "give at least one, such as [None]")
+    to_try = scales_to_try(scales)
     fitted = fitted_copy(model, X, y, to_try[0])
     dataset, truths = fitted.dataset_, fitted.dataset_.labels
     if scales is None and (dataset.metric.has_units or not dataset.encoder().numeric):
         to_try = [None]  # Coordinates must not be scaled, and categories cannot be.
-    firsts = first_copies(dataset)
+    firsts = first_copies(fitted)
     if copies is None:
         copies = repeats_by_chance(dataset.store.rows, firsts)
     held_out: Sequence[Hashable] = range(len(truths)) if copies else firsts
@@ -161,6 +161,18 @@ def choose_on_sample(
         groups = groups and [groups[i] for i in sample]
     report, _ = choose(model, rows, labels, k, scales, groups, None, without_progress)
     return report
+
+
+def scales_to_try(scales: Iterable[Scale] | Scale) -> list[Any]:
+    """Return one scaling or several as a checked list. For None, return all of them."""
+    if scales is None:
+        return list(SCALES)
+    listed = [scales] if isinstance(scales, str) else as_list(scales, "scales")
+    if not listed:
+        raise InputError("scales is empty", "give at least one, such as [None]")
+    for scale in listed:
+        check_scale(scale)
+    return listed
 
 
 def ks_to_try(
@@ -223,37 +235,51 @@ def is_clearly_lower(low: Score, high: Score, groups: Sequence[Hashable], margin
 def by_runs(report: Report, groups: Sequence[Hashable], progress: Progress) -> float | None:
     """Return the winner's error when runs of rows are held out, if that is clearly higher.
 
-    The first run is the first tenth of every class, in the order of the rows, and so on. Holding
-    out a run also leaves fewer rows to learn from, which alone can raise the error. So the runs
-    must also do clearly worse than tenths that take every tenth row.
+    The first run is about the first tenth of every class, in the order of the rows, and so on.
+    Holding out a run leaves fewer rows to learn from, and that alone can raise the error. So the
+    runs must also do clearly worse than parts of the same sizes that are drawn at random.
     """
     model, truths = report.model, report.model.dataset_.labels
-    classes: dict[Any, list[Hashable]] = {}  # The groups of each class. No group is ever split.
-    for group, truth in dict(zip(groups, truths)).items():
-        classes.setdefault(truth if report.confusion else None, []).append(group)
+    classes: dict[Any, list[int]] = {}  # One row for each group, because no group may be split.
+    for i in dict(zip(groups, range(len(truths)))).values():
+        classes.setdefault(truths[i] if report.confusion else None, []).append(i)
+    run_of: dict[Hashable, int] = {}
+    random_part_of: dict[Hashable, int] = {}
+    generator = random.Random(0)
+    for rows in classes.values():
+        runs, names = cut_into_runs(model, rows), [groups[i] for i in rows]
+        run_of.update(zip(names, runs))
+        random_part_of.update(zip(names, generator.sample(runs, len(runs))))
 
-    def parts(part_of: Callable[[int, int], int]) -> list[int]:
-        """Return each row's part, from its group's place among the `count` groups of its class."""
-        found = {g: part_of(i, len(own)) for own in classes.values() for i, g in enumerate(own)}
-        return [found[group] for group in groups]
-
-    def score(held_out: list[int], step: str) -> Score:
+    def score(part_of: dict[Hashable, int], step: str) -> Score:
         """Return the winner's score when each part is held out in turn."""
-        predictions = held_out_predictions(model, [report.k], held_out, report.copies_vote)
-        return Score(
-            model, truths, [guess for (guess,) in progress(predictions, len(truths), step)]
-        )
+        parts = [part_of[group] for group in groups]
+        if report.k > fewest_voters(parts, None if report.copies_vote else first_copies(model)):
+            return report  # The table is too small to tell.
+        predictions = held_out_predictions(model, [report.k], parts, report.copies_vote)
+        return Score(model, truths, [guess for (guess,) in progress(predictions, len(parts), step)])
 
-    in_runs = parts(lambda place, count: RUNS * place // count)
-    scattered = parts(lambda place, count: place % RUNS)
-    firsts = None if report.copies_vote else first_copies(model.dataset_)
-    if report.k > min(fewest_voters(in_runs, firsts), fewest_voters(scattered, firsts)):
-        return None
-    runs = score(in_runs, "runs")
-    if not is_clearly_lower(report, runs, groups, BETWEEN_ORDERS):
-        return None
-    matters = is_clearly_lower(score(scattered, "every tenth row"), runs, groups, BETWEEN_ORDERS)
-    return runs.error if matters else None
+    in_runs = score(run_of, "runs")
+    is_worth_telling = in_runs.error > SMALL_RISE * report.error
+    if is_worth_telling and is_clearly_lower(report, in_runs, groups, BETWEEN_ORDERS):
+        if is_clearly_lower(score(random_part_of, "random parts"), in_runs, groups, BETWEEN_ORDERS):
+            return in_runs.error
+    return None
+
+
+def cut_into_runs(model: Model, rows: list[int]) -> list[int]:
+    """Return the number of the run that each of these rows is in.
+
+    A cut through one person's rows would let them vote for each other again. So each cut moves,
+    by up to half a run, to the place where a row is farthest from the row before it.
+    """
+    index, length = model.dataset_.index(), len(rows) / RUNS
+    points = [index.points[i] for i in rows]
+    jumps = [0.0, *map(index.metric.approximate, points, points[1:])]
+    edges = [round((run + 0.5) * length) for run in range(RUNS)]
+    windows = map(range, edges, edges[1:])
+    cuts = [max(window, key=jumps.__getitem__, default=window.start) for window in windows]
+    return [bisect(cuts, place) for place in range(len(rows))]
 
 
 def telling_column(report: Report) -> int | None:

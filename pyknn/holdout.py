@@ -16,6 +16,7 @@ from operator import mul
 
 from .errors import InputError
 from .estimators import KNeighborsClassifier, Predictor
+from .text import counted
 from .textbook import check_k
 
 TYPE_CHECKING = False
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
     from .core.inputs import Rows, Values
     from .core.scaling import Scale
-    from .dataset import Dataset
     from .estimators import KNeighborsRegressor
     from .search.index import Keep, Pairs
 
@@ -69,7 +69,7 @@ def checked_ks(ks: Any, voters: int) -> list[int]:
     for k in given:
         checked.append(check_k(k, math.inf))
         if k > voters:
-            cause = f"k is {k}, but only {voters} rows can vote for a row that is held out"
+            cause = f"k is {k}, but only {counted(voters, 'row')} can vote for a held-out row"
             raise InputError(cause, "lower k")
     if not checked:
         raise InputError("ks is empty", "give at least one k")
@@ -89,10 +89,10 @@ def fewest_voters(groups: Sequence[Hashable], firsts: list[int] | None) -> int:
     return len(groups) - max(held_out)
 
 
-def first_copies(dataset: Dataset) -> list[int]:
-    """Return, for each row, the index of the first row that is equal to it."""
+def first_copies(model: Predictor) -> list[int]:
+    """Return, for each training row, the index of the first row that is equal to it."""
     firsts: dict[bytes, int] = {}  # As bytes, two missing values are equal. As floats they are not.
-    rows = dataset.store.rows[: dataset.count]
+    rows = model.dataset_.store.rows[: model.dataset_.count]
     return [firsts.setdefault(array("d", row).tobytes(), i) for i, row in enumerate(rows)]
 
 
@@ -114,7 +114,7 @@ def held_out_predictions(
     because the k nearest rows are the first k of any longer list.
     """
     dataset, predict = model.dataset_, predictor(model, ks)
-    points, firsts = dataset.index().points, first_copies(dataset)
+    points, firsts = dataset.index().points, first_copies(model)
     groups = range(dataset.count) if groups is None else groups
     check_k(max(ks), fewest_voters(groups, None if copies else firsts))
     # Equal rows ask the same question, so all their groups are answered at the first of them.
@@ -124,7 +124,8 @@ def held_out_predictions(
     answers: dict[int, dict[Hashable, list[Any]]] = {}
     for i, (first, group) in enumerate(zip(firsts, groups)):
         if first == i:
-            may_vote = None if copies else lambda other, i=i: firsts[other] != i
+            has_no_copy_to_hide = copies or len(groups_at[i]) == 1
+            may_vote = None if has_no_copy_to_hide else lambda other, i=i: firsts[other] != i
             try:
                 point = tuple(points[i])
                 found = voters_by_group(model, point, max(ks), groups, groups_at[i], may_vote)
@@ -220,6 +221,8 @@ def exact_sum(added: list[float], subtracted: list[float]) -> float:
 def predictor(model: Predictor, ks: list[int]) -> Callable[[list[Voter]], list[Any]]:
     """Return a function that takes the voters, nearest first, and predicts at each k."""
     combine, weigh = model.combiner(), model.weigher()
+    # More votes for the winning class cannot change the winner, so they need no new count.
+    winner_stays = isinstance(model, KNeighborsClassifier) and not callable(model.weights)
 
     def predict(voters: list[Voter]) -> list[Any]:
         distances, labels, votes = map(list, zip(*voters))
@@ -227,10 +230,12 @@ def predictor(model: Predictor, ks: list[int]) -> Callable[[list[Voter]], list[A
         if model.include_ties:  # Then all voters at the same distance take part, or none does.
             totals = list(accumulate(votes))
             ends = [bisect(distances, distances[bisect_left(totals, k)]) for k in ks]
-        by_end = {}
-        for end in set(ends):
-            weights = list(map(mul, weigh(distances[:end]), votes)) if weigh else votes[:end]
-            by_end[end] = combine(labels[:end], weights, distances)
+        by_end, start, answer = {}, 0, None
+        for end in sorted(set(ends)):
+            if not (start and winner_stays and labels[start:end].count(answer) == end - start):
+                weights = list(map(mul, weigh(distances[:end]), votes)) if weigh else votes[:end]
+                answer = combine(labels[:end], weights, distances)
+            by_end[end], start = answer, end
         return [by_end[end] for end in ends]
 
     return predict

@@ -189,7 +189,7 @@ def test_bad_input_gets_one_line(pyknn, command, message):
         ("1,x,a\n3,4,b\n", "give --header or --no-header"),
         (
             "".join(f"1,{i}\n" for i in range(21)),
-            "even if it is this one, or give --label or --regress",
+            "even if it is this one, or give --label 1 or --regress",
         ),
         ("1,\0", "give --encoding cp1252 or --encoding gbk or --encoding utf-16"),
     ],

@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 
+import believable
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,3 +84,85 @@ def test_a_column_that_gives_the_label_is_named():
     frame = pd.DataFrame(blobs()[0], columns=["a", "change", "c"])
     assert "change alone gives" in str(evaluate(KNeighborsClassifier(), frame, frame.change > 1))
     assert evaluate(KNeighborsRegressor(), frame, frame.c * 2 + 1).telling_column == 2
+
+
+def test_a_category_that_gives_the_label_is_named_and_needs_no_scaling():
+    rng = random.Random(0)
+    X = [[rng.choice("pq"), f"town {rng.randrange(20)}"] for _ in range(150)]
+    y = [town[-1] < "5" for _, town in X]
+    report = evaluate(KNeighborsClassifier(categorical_features="auto"), X, y)
+    assert report.telling_column == 1 and list(report.results) == [None]
+
+
+def test_equal_values_in_a_table_sorted_by_label_tell_nothing():
+    rows = sorted(zip(*blobs()), key=lambda row: row[1])
+    X, y = [[1, *row] for row, _ in rows], [label for _, label in rows]
+    report = evaluate(KNeighborsClassifier(), X, y)
+    assert report.beats_guessing and report.telling_column is report.error_by_runs is None
+
+
+def test_runs_end_where_the_subject_changes():
+    X, y, groups = subjects(40, 7)
+    by_subject = evaluate(KNeighborsClassifier(), X, y, ks=1, scales=[None], groups=groups)
+    report = evaluate(KNeighborsClassifier(), X, y, ks=1, scales=[None])
+    assert report.error_by_runs == pytest.approx(by_subject.error, abs=0.08)
+
+
+def test_having_fewer_rows_to_learn_from_is_not_taken_for_order():
+    X = [[x] for x in random.Random(0).sample(range(2000), 2000)]
+    report = evaluate(KNeighborsRegressor(), X, [x for (x,) in X], ks=2, scales=[None])
+    assert report.error < 0.01 and report.error_by_runs is None
+
+
+def test_a_copy_in_another_group_has_no_vote():
+    X, y, groups = subjects()
+    X, y = X + X[::6], y + y[::6]
+    groups += range(100, 130)
+    model, options = KNeighborsClassifier(), {"ks": 1, "scales": [None], "groups": groups}
+    report, points = evaluate(model, X, y, **options), np.array(X)
+    distances = metrics.pairwise_distances(points, metric="cityblock")
+    hidden = (distances == 0) | np.equal.outer(groups, groups)
+    nearest = np.where(hidden, np.inf, metrics.pairwise_distances(points)).argmin(axis=1)
+    assert report.losses == [y[i] != label for i, label in zip(nearest, y)]
+    assert (report.copied_rows, report.copies_vote) == (60, False)
+
+
+def test_small_and_awkward_tables_get_a_report():
+    rng = random.Random(0)
+    for _ in range(150):
+        count = rng.randint(2, 14)
+        X = [[rng.randrange(3), rng.choice([None, 0, 1.5])] for _ in range(count)]
+        y, groups = ([rng.randrange(4) for _ in X] for _ in "yg")
+        kind = rng.choice([KNeighborsClassifier, KNeighborsRegressor])
+        model = kind(impute="median", include_ties=rng.random() < 0.5)
+        options = {"groups": rng.choice([None, groups]), "copies": rng.choice([None, True, False])}
+        try:
+            report = evaluate(model, X, y, **options)
+        except ValueError as error:
+            assert "no row is left to vote" in str(error) and count < 6
+        else:
+            assert f"Best: -k {report.k} " in str(report) and report.standard_error >= 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"groups": "ab"}, "groups has 2 items, but X has 4 rows"),
+        ({"groups": "aaaa"}, "no row is left to vote"),
+        ({"groups": "aaab", "ks": 2}, "k is 2, but only 1 row"),
+        ({"ks": []}, "ks is empty"),
+        ({"ks": [0]}, "k is 0"),
+        ({"scales": []}, "scales is empty"),
+        ({"scales": [None, "zscore"]}, "scale is 'zscore'"),
+        ({"scales": "minimax"}, "scale is 'minimax'"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(KNeighborsClassifier(), [[0], [1], [2], [3]], "aabb", **options)
+
+
+def test_noise_gets_a_caveat_and_a_real_signal_gets_none():
+    """So few tables can stray from a rate of 5%. believable.py holds 200 of each kind to it."""
+    noise, signal = believable.misleading(range(28))
+    assert sum(noise.values()) <= 2 and sum(signal.values()) <= 1

@@ -223,7 +223,7 @@ def check_default_label(table: Table) -> None:
     counts = {j: len(set(table.values[j]) - {None}) for j in roles.features}
     few = [j for j, count in counts.items() if 1 < count <= min(5 * FEW, len(labels) / 3)]
     few = [j for j in few if not has_fractions(table.values[j])]
-    options: list[Option] = [("label", roles.key_of(j)) for j in few[:FEW]] or [("label", ...)]
+    options: list[Option] = [("label", roles.key_of(j)) for j in (few or roles.features)[:FEW]]
     if not table.regress and all(map(is_number, filter(None, labels))):
         options.append(REGRESS)
     remedy = "name the label column, even if it is this one"
