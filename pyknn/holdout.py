@@ -124,8 +124,8 @@ def held_out_predictions(
     answers: dict[int, dict[Hashable, list[Any]]] = {}
     for i, (first, group) in enumerate(zip(firsts, groups)):
         if first == i:
-            has_no_copy_to_hide = copies or len(groups_at[i]) == 1
-            may_vote = None if has_no_copy_to_hide else lambda other, i=i: firsts[other] != i
+            groups_are_enough = copies or len(groups_at[i]) == 1
+            may_vote = None if groups_are_enough else lambda other, i=i: firsts[other] != i
             try:
                 point = tuple(points[i])
                 found = voters_by_group(model, point, max(ks), groups, groups_at[i], may_vote)
@@ -152,9 +152,11 @@ def voters_by_group(
     index, labels = model.dataset_.index(), model.dataset_.labels
 
     def search(count: int, keep: Keep) -> Pairs:
+        """Return the nearest rows that `keep` allows."""
         return index.nearest(point, count, keep, model.weigher() is not None, model.include_ties)
 
     def is_outside(i: int) -> object:
+        """Return whether row i may vote while the loop below holds out `group`."""
         return groups[i] != group and (may_vote is None or may_vote(i))
 
     try:
@@ -225,6 +227,7 @@ def predictor(model: Predictor, ks: list[int]) -> Callable[[list[Voter]], list[A
     winner_stays = isinstance(model, KNeighborsClassifier) and not callable(model.weights)
 
     def predict(voters: list[Voter]) -> list[Any]:
+        """Return the prediction at each k."""
         distances, labels, votes = map(list, zip(*voters))
         ends = ks  # For each k, how many of the voters take part.
         if model.include_ties:  # Then all voters at the same distance take part, or none does.

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Sequence
 
-# Controls, lone surrogates and line or paragraph separators.
+# Unicode's categories of control characters, lone surrogates, and line or paragraph separators.
 UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 # The marks that reorder the text around them, and the two code points that XML forbids.
 UNSAFE_CHARACTERS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"
@@ -37,6 +37,7 @@ def width_of(text: str) -> int:
     >>> width_of("k=3"), width_of("近邻")
     (3, 4)
     """
+    # Accents and invisible marks (Mn, Me, Cf) take no column. Wide characters (W, F) take two.
     return sum(
         2 if unicodedata.east_asian_width(c) in ("W", "F") else 1
         for c in text
@@ -57,8 +58,8 @@ def aligned(rows: list[list[str]], right: Container[int]) -> list[str]:
 
 def pad(text: str, width: int, right: bool = False) -> str:
     """Return the text with spaces added, so that it takes `width` columns of a terminal."""
-    gap = " " * (width - width_of(text))
-    return gap + text if right else text + gap
+    spaces = " " * (width - width_of(text))
+    return spaces + text if right else text + spaces
 
 
 def counted(count: float, noun: str) -> str:
@@ -71,7 +72,7 @@ def counted(count: float, noun: str) -> str:
 
 
 def some(items: Sequence[object], most: int = 8) -> str:
-    """Return the items as a list in words. The middle is left out if there are over `most`.
+    """Return the items with commas between them. Of over `most` items, the middle is left out.
 
     >>> some(range(100), 4)
     '0, 1, ..., 99'

@@ -1,4 +1,4 @@
-"""`pyknn export`"""
+"""`pyknn export`: write a model as one Python file that needs no pyknn."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from ..tables import Table
 from . import models, shared
 from .terminal import say
 
-HELD_OUT = 5  # Every fifth row of each class
+HELD_OUT = 5  # To measure what shrinking costs, every fifth row of each class is held out.
 MOST_HELD_OUT = 5000
 
 
 def export_options(parser: ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     shared.table_options(parser)
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="where to write (default: stdout)")
@@ -24,6 +25,7 @@ def export_options(parser: ArgumentParser) -> None:
 
 
 def export(args: Namespace) -> None:
+    """Fit a model on the training table, shrink it if that is asked for, and write it."""
     shared.check_outputs(args, args.output)
     if args.max_bytes is not None and args.regress:
         raise ValueError("only a classifier can be shrunk; leave out --max-bytes or --regress")
@@ -39,7 +41,7 @@ def export(args: Namespace) -> None:
 
 
 def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
-    """The model within its budget. Says what that saves and what it costs."""
+    """Return a model whose data fits in `max_bytes`, and say what that saves and costs."""
     small = embed.shrink_to_fit(model, max_bytes)
     before = f"{model.n_samples_fit_:,} rows in {embed.data_bytes(model):,} bytes"
     if small is model:
@@ -51,13 +53,15 @@ def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
 
 
 def held_out_accuracy(model: Any, table: Table, max_rows: int) -> str:
-    """Fit and shrink once more without some rows, and score both models on those."""
-    classes: dict[Any, list[int]] = {}
-    for i, label in enumerate(table.labels):
-        classes.setdefault(label, []).append(i)
-    held = sorted(i for rows in classes.values() for i in rows[HELD_OUT - 1 :: HELD_OUT])
-    held = held[:: len(held) // MOST_HELD_OUT + 1]
-    rest = sorted(set(range(len(table.labels))).difference(held))
+    """Fit and shrink once more without some rows, and say how both models do on those rows."""
+    groups = table.groups or table.lines  # The rows of a group are held out together.
+    classes: dict[Any, list[Any]] = {}
+    for group, label in dict(zip(groups, table.labels)).items():
+        classes.setdefault(label, []).append(group)
+    chosen = [group for own in classes.values() for group in own[HELD_OUT - 1 :: HELD_OUT]]
+    held_groups = set(chosen[:: len(groups) // (HELD_OUT * MOST_HELD_OUT) + 1])
+    held = [i for i, group in enumerate(groups) if group in held_groups]
+    rest = [i for i, group in enumerate(groups) if group not in held_groups]
     if not held or len(rest) <= max(max_rows, model.n_neighbors):
         return "too few rows are left out by shrinking to measure what it costs in accuracy"
     train, test = (

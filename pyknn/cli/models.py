@@ -81,6 +81,7 @@ def fit_model(args: Namespace, table: Table, queries: Sequence[Any] = ()) -> Mod
             report = choose_on_sample(model, table.rows, table.labels, *options)
             k, scale = report.k, report.scale
             reason = f"chosen as evaluate would, on {report.rows:,} rows"
+            reason += "" if report.beats_guessing else ", but not clearly better than guessing"
         except ValueError:  # If the rows themselves are at fault, `fit` says so below.
             reason = "as these rows cannot be held out to choose"
         say(f"using -k {k} --scale {scale or 'none'}, {reason}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FEW = 10  # A column with at most this many different values has few values.
 MAX_CODES = 100  # More different codes than this, such as 001 to 150, are quantities.
-RARE = 0.05  # Text in a smaller share of a column than this is a slip of typing.
+RARE = 0.05  # Text in a smaller share of a column than this is a typing mistake.
 
 MISSING_NUMBER = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
 # In a column of text the letter case counts, because "none" and "Na" are words.
@@ -96,11 +96,12 @@ def plain_numbers(cells: Sequence[str]) -> list[float] | None:
 
 
 def holds_numbers(cells: Sequence[str], is_kept: bool = False) -> bool:
-    """The rule for types: a column holds numbers unless its text is clearly meant.
+    """The rule for types: a column holds numbers unless its text is clearly there on purpose.
 
-    Text is meant if it is dates, if it is common and varied (ticket numbers), or if it is common
-    and the numbers beside it are a few codes (2, 3, 4, 5more). Any other text is a mistake in a
-    column of numbers. If the user has kept the column, rare text beside codes is meant too.
+    Text is on purpose in three cases: it is dates; it is common and varied, as ticket numbers are;
+    or it is common and the numbers beside it are a few codes, as in 2, 3, 4, 5more. Any other text
+    is a mistake in a column of numbers. If the user has kept the column, then even rare text
+    beside a few codes is on purpose.
 
     >>> holds_numbers(["1.5", "2.o", "3.1"]), holds_numbers(["2", "2", "5more", "5more"])
     (True, False)
@@ -110,7 +111,7 @@ def holds_numbers(cells: Sequence[str], is_kept: bool = False) -> bool:
     words = {cell for cell in distinct - numbers if not is_missing(cell)}
     if not words:
         return True
-    if holds_dates(words) and len(words) > len(numbers) or (is_kept and len(numbers) <= FEW):
+    if (holds_dates(words) and len(words) > len(numbers)) or (is_kept and len(numbers) <= FEW):
         return False
     number_count = sum(map(numbers.__contains__, cells))
     word_count = sum(map(words.__contains__, cells))
@@ -141,6 +142,7 @@ def holds_dates(values: Collection[Any]) -> bool:
     """
     allowed = int(RARE * len(values))  # A word such as "unknown" may stand among the dates.
     others = (value for value in values if not re.fullmatch(DATE, str(value)))
+    # Counting the other values one by one lets us stop as soon as there are too many.
     return not any(count > allowed for count, _ in enumerate(others, 1))
 
 
@@ -194,8 +196,8 @@ class DecimalMarks:
     def __init__(self, between_semicolons: bool) -> None:
         self.between_semicolons = between_semicolons
         self.first: dict[str, tuple[str, Place]] = {}  # The first number with each mark.
-        self.doubtful: dict[str, tuple[str, Place]] = {}
-        self.proven: set[str] = set()
+        self.doubtful: dict[str, tuple[str, Place]] = {}  # The first one that reads in two ways.
+        self.proven: set[str] = set()  # The marks that some number shows to be decimal marks.
 
     def see(self, numbers: Sequence[str], place: Callable[[str], Place], was_whole: bool) -> None:
         """Take in a column's numbers. `was_whole` says that the training file had no fractions."""

@@ -20,7 +20,7 @@ def matching_roles(sheet: Sheet, training: Table, header: bool | None) -> Roles:
     Otherwise they go by position, and any sign that they have shifted is refused.
     """
     roles, first = training.roles, sheet.first
-    if roles.header == list(map(nfc, first)):
+    if roles.header == list(map(nfc, first)):  # The usual case: the same header again.
         return Roles(first, roles.width, roles.features, roles.label, roles.kept)
     finder = ColumnFinder(first if roles.header and header is not False else (), sheet.width)
     found = list(map(finder.named, training.columns))
@@ -34,6 +34,7 @@ def matching_roles(sheet: Sheet, training: Table, header: bool | None) -> Roles:
         labels = [j for j in labels if j not in features]
         kept = [j for j, theirs in zip(features, roles.features) if theirs in roles.kept]
         return Roles(first, sheet.width, features, labels[0] if len(labels) == 1 else None, kept)
+    # Some names are absent. If the first row has no training name at all, it may be a row of data.
     values = set().union(training.labels, *training.categories.values())
     if not any(is_text(first[j]) and first[j] not in values for columns in found for j in columns):
         positions = by_position(sheet, training, values, header)
@@ -57,7 +58,9 @@ def by_position(sheet: Sheet, training: Table, values: set[str], header: bool | 
         remedies = "remove the column that is not a feature", "give both files a header"
         raise InputError(cause, *remedies, **sheet.place(column=label))
     first, written = sheet.first, sheet.first_as_written()
-    if len(training.sheet.first_as_written()) <= training.roles.width:  # It has no spare cells.
+    # An empty cell may be padding or a missing value. Refuse it if the two give different rows,
+    # unless the training file is padded too.
+    if len(training.sheet.first_as_written()) <= training.roles.width:
         for others, _ in readings(len(written), training.roles):
             if [written[j] for j in others] != [first[j] for j in features]:
                 cause = "an empty cell may be a missing value"

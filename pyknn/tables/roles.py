@@ -62,11 +62,11 @@ class ColumnFinder:
             self.loose.setdefault(loosely(name), []).append(j)
 
     def named(self, name: str) -> list[int]:
-        """Return the columns with exactly this name, or else with it in any letter case."""
+        """Return the columns with exactly this name. If there are none, ignore the letter case."""
         return self.exact.get(nfc(name)) or self.loose.get(loosely(name), [])
 
     def find(self, key: Key, role: str) -> int:
-        """Return one column by its name or its number; -1 is the last. Errors name its `role`."""
+        """Return a column by its name or number, where -1 is the last. `role` is for errors."""
         text = str(key).strip()
         if is_position(text) and 0 < abs(int(text)) <= self.width:
             return int(text) - 1 if int(text) > 0 else self.width + int(text)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 FEW_ROWS = 20  # In a table this small, a pattern may be chance.
 MAX_CATEGORIES = 1000  # The estimators take no more in one column.
 STRAIGHT = 0.9994  # A counter has at least this correlation with the row number.
-SAMPLE_ROWS = 50
+SAMPLE_ROWS = 50  # A quick look at a column takes about this many rows.
 REGRESS = "regress", True
 ID_NAME = r"(?i:(.*[\W_])?(uu|row)?id|id[\W_].*)|.*[a-z]I[dD]"
 INDEX_NAME = r"(?i)index|unnamed: \d+|"  # What pandas and R write above their row numbers.
@@ -105,15 +105,17 @@ def is_free_text(table: Table, j: int) -> bool:
 def find_groups(table: Table) -> None:
     """The rule for groups: they are named by the group column, or else by an id that repeats.
 
-    Of several such ids, the one with the smallest real groups is taken: the patient, and not the
-    hospital. An id that only names the classes again is passed over.
+    If several ids repeat, we take the id with the smallest groups: the patient, and not the
+    hospital. An id that seldom repeats is the last choice. An id that has one value for each class
+    is no group, because holding it out would leave no row of that class.
     """
     roles, found = table.roles, {}
     ids = [j for j, name in enumerate(roles.header or ()) if re.fullmatch(ID_NAME, name)]
     ids = [j for j in ids if j != roles.label and j not in roles.kept]
     for j in ids if roles.group is None else [roles.group]:
         names = to_texts(list(map(str.strip, table.sheet.column(j))), set(), False)
-        groups = [name or line for name, line in zip(names, table.lines)]  # No name: a row alone.
+        # A row without a name gets its line number, and so it is a group of its own.
+        groups = [name or line for name, line in zip(names, table.lines)]
         is_id = not has_fractions(table.values.get(j, ())) and not renames(groups, table.labels)
         if j == roles.group or (is_id and 1 < len(set(groups)) < len(groups)):
             found[j] = groups
@@ -125,7 +127,7 @@ def find_groups(table: Table) -> None:
 
 
 def find_doubtful(table: Table) -> dict[int, str]:
-    """Return a clause for each feature that seems to be a counter, or the label renamed.
+    """Return a reason for each feature that seems to be a counter, or the label renamed.
 
     A table's only feature is never in doubt, because it is what the user means to predict from.
     """
@@ -190,9 +192,8 @@ def is_label_again(table: Table, column: list[Any]) -> bool:
             value == label for value, label in zip(column, table.labels) if value is not None
         ]
         return len(matches) > FEW_ROWS and all(matches)
-    return renames(column, table.labels) and 3 * len(set(column)) <= len(column) - column.count(
-        None
-    )
+    count = len(column) - column.count(None)
+    return renames(column, table.labels) and 3 * len(set(column)) <= count  # Classes recur.
 
 
 def renames(column: Sequence[Any], labels: list[Any]) -> bool:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MAX_COLUMNS = 100_000
 TOP_ROWS, TOP_CHARACTERS = 100, 100_000  # This much of the top of a file shows its layout.
-BATCH_ROWS = 250
+BATCH_ROWS = 250  # The rows are stored in batches of this size.
 LIBSVM_LINE = r"[-+.\d]+( +\d+:[-+.\deE]+)+\s*"
 
 
@@ -172,19 +172,17 @@ class Sheet:
 
     def read(self, has_header: bool, with_blank_rows: bool) -> list[int]:
         """Read all the rows of data, for `column` to hand out. Return the line of each row."""
-        records: Iterator[Record] = chain(self.top[has_header:], self._records)
+        records: Iterator[Record] = chain(self.top[1 if has_header else 0 :], self._records)
         if with_blank_rows:
             records = iter(self._with_blank_rows(list(records), has_header))
-        header = self.first if has_header and not self.declared else [None]
+        header = self.first if has_header and not self.declared else [None]  # None matches no cell.
         lines: list[int] = []
         self._batches: list[list[str]] = []
         while batch := list(islice(records, BATCH_ROWS)):
             rows = [row if len(row) == self.width else self._fitted(n, row) for n, row in batch]
             for line, cells in batch:
-                if (
-                    cells[0].strip() == header[0]
-                    and [*map(str.strip, cells[: self.width])] == header
-                ):
+                starts_alike = cells[0].strip() == header[0]  # This quick test is seldom true.
+                if starts_alike and [cell.strip() for cell in cells[: self.width]] == header:
                     raise InputError("the header is repeated", "remove it", **self.place(line))
             lines += [line for line, _ in batch]
             # One string for many cells takes far less memory. No text file has a NUL in it.
@@ -194,7 +192,7 @@ class Sheet:
         return lines
 
     def _with_blank_rows(self, records: list[Record], has_header: bool) -> list[Record]:
-        """Add the rows in which every value is missing, because each query is owed an answer.
+        """Add the rows in which every value is missing, because every query must get an answer.
 
         Such a row has all its separators. In a single column, it is a blank line between rows.
         """
@@ -227,7 +225,11 @@ def take_top(lines: Iterator[str]) -> list[str]:
 
 
 def first_typical_row(rows: list[list[str]]) -> int:
-    """Return the index of the first row with the usual number of cells, and of numbers."""
+    """Return the index of the first row that looks like most rows of the table.
+
+    Such a row has the usual number of cells, and at least the median count of numbers. Only a
+    title, a header or a damaged row can be above it.
+    """
     counts = [sum(map(is_number, cells)) for cells in rows]
     with_numbers = sorted(filter(None, counts)) or [0]
     full = [i for i, count in enumerate(counts) if count >= with_numbers[len(with_numbers) // 2]]

@@ -55,6 +55,8 @@ def find_delimiter(lines: list[str], usual: str) -> str:
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
     best = max(merits, key=lambda delimiter: (merits[delimiter], delimiter in starts[-1]))
     (numbers, alike), (numbers_by_spaces, alike_by_spaces) = merits[best], merit(SPACES)
+    # A file is taken to have spaces between its cells only if the best other delimiter cuts a
+    # number out of fewer than half of the lines, and spaces do better.
     only_spaces_cut_most = 2 * alike < max(len(lines), 4) < 2 * alike_by_spaces
     spaces_do_better = numbers_by_spaces > numbers or only_spaces_cut_most
     if spaces_do_better and 2 * numbers < len(lines) and alike <= alike_by_spaces:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from .roles import Roles
     from .sheet import Sheet
 
-PROBE_ROWS = 200
+PROBE_ROWS = 200  # This many cells at the top of a column show whether its values recur.
 
 
 class Table:
@@ -104,14 +104,14 @@ class Table:
         self.marks.see(written, place, bool(training) and not has_fractions(training))
 
     def _read_numbers(self, j: int, cells: list[str], place: Callable[[str], Place]) -> list[Any]:
-        """Return the cells as floats and None. If one is faulty, list the fault and keep text."""
+        """Return the cells as floats and None. If a cell is faulty, list the fault instead."""
         numbers: dict[str, float | None] = {}
         for cell in dict.fromkeys(cells):
             try:
                 numbers[cell] = None if is_missing(cell) else to_number(cell)
             except ValueError as error:
                 self.faults.append(self._fault_of(j, cells, located(error, **place(cell))))
-                return cells
+                return cells  # The table will be refused, after its other faults are found.
         return list(map(numbers.__getitem__, cells))
 
     def _fault_of(self, j: int, cells: list[str], first: InputError) -> InputError:
@@ -140,9 +140,9 @@ class Table:
     def _read_texts(self, j: int, cells: list[str], known: set[str]) -> None:
         """Read column j as text, and note the values that look mistyped or are not `known`."""
         is_literal = j in self.roles.kept or self.sheet.declared.get(j) is False
-        self.values[j] = to_texts(
-            cells, known, is_literal and not (known and not self.sheet.declared)
-        )
+        if known and not self.sheet.declared:  # The training file has settled the spellings.
+            is_literal = False
+        self.values[j] = to_texts(cells, known, is_literal)
         self.text_columns.add(j)
         values = list(filter(None, dict.fromkeys(self.values[j])))
         kind = "labels" if j == self.roles.label else f"values of {self.roles.name_of(j)}"
@@ -157,7 +157,7 @@ class Table:
                 self.note(f"{kind} look alike: {some(list(map(quote, alike)), 60)}")
 
     def select(self, features: list[int]) -> None:
-        """Build the rows from these columns of the file, and forget the faults of the rest."""
+        """Build the rows from these columns of the file. Faults of other columns are dropped."""
         gone = {j + 1 for j in set(self.roles.features) - set(features)}
         self.faults = [fault for fault in self.faults if fault.place.get("column") not in gone]
         self.roles.features = features
@@ -171,7 +171,7 @@ class Table:
         }
 
     def drop_incomplete(self, features_too: bool) -> None:
-        """Drop the rows that have no label, and with `features_too` those that lack any value."""
+        """Drop the rows that have no label. With `features_too`, any missing value drops a row."""
         pairs = zip(self.rows, self.labels or self.rows)
         complete = [not (label is None or (features_too and None in row)) for row, label in pairs]
         dropped = [line for line, is_complete in zip(self.lines, complete) if not is_complete]
@@ -235,5 +235,9 @@ def has_fractions(values: Iterable[Any]) -> bool:
 
 
 def folded(text: str) -> str:
-    """Return the text without the differences that are usually slips of typing."""
+    """Return the text without the differences that are usually typing mistakes.
+
+    >>> folded("Red.") == folded("red")
+    True
+    """
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
