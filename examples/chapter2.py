@@ -12,16 +12,20 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent))  # So that a clone needs no install.
+sys.path.append(str(Path(__file__).resolve().parent.parent))  # Find pyknn without installing it.
 
 from pyknn import autoNorm, classify0, file2matrix, img2vector  # noqa: E402
 from pyknn.textbook import rescale  # noqa: E402
 
 
 def datingClassTest(filename, hoRatio=0.10, k=3):
-    """Hold out the first tenth of a table, and label it from the rest. Return (errors, tests)."""
+    """Use the first tenth of a table as the test set, and the rest as the training set.
+
+    Return the number of wrong answers and the number of test rows.
+    """
     datingDataMat, datingLabels = file2matrix(filename)
-    normMat, ranges, minVals = autoNorm(datingDataMat)  # Or the air miles would drown out the rest.
+    # Without scaling, the air miles would count far more than the other two features.
+    normMat, ranges, minVals = autoNorm(datingDataMat)
     numTestVecs = int(len(normMat) * hoRatio)
     trainingMat, trainingLabels = normMat[numTestVecs:], datingLabels[numTestVecs:]
     errorCount = 0
@@ -36,7 +40,7 @@ def classifyPerson(filename, ffMiles, percentTats, iceCream, k=3):
     """Say how much one new person will be liked, from a table whose labels are 1, 2 and 3."""
     resultList = ["not at all", "in small doses", "in large doses"]
     datingDataMat, datingLabels = file2matrix(filename)
-    if not set(datingLabels) <= {1, 2, 3}:  # The book's datingTestSet.txt has them as words.
+    if not set(datingLabels) <= {1, 2, 3}:  # In datingTestSet.txt the labels are words.
         raise ValueError(f"{filename}: the labels must be 1, 2 and 3, as in datingTestSet2.txt")
     normMat, ranges, minVals = autoNorm(datingDataMat)
     # The query must be scaled as the data was. In NumPy: (inArr - minVals) / ranges
@@ -47,14 +51,17 @@ def classifyPerson(filename, ffMiles, percentTats, iceCream, k=3):
 
 def readDigits(folder):
     """Return a row of pixels and a label for each file. The file 9_45.txt shows a 9."""
-    files = sorted(Path(folder).glob("*_*.txt"))  # The order of the rows settles ties.
+    files = sorted(Path(folder).glob("*_*.txt"))  # Of equally distant rows, the first wins.
     if not files:
         raise FileNotFoundError(f"{folder} holds no digits, such as 9_45.txt")
     return [img2vector(file) for file in files], [int(file.name.split("_")[0]) for file in files]
 
 
 def handwritingClassTest(folder, k=3):
-    """Label folder/testDigits from folder/trainingDigits. Return (errors, tests)."""
+    """Use folder/testDigits as the test set, and folder/trainingDigits as the training set.
+
+    Return the number of wrong answers and the number of test images.
+    """
     trainingMat, hwLabels = readDigits(Path(folder, "trainingDigits"))
     testMat, testLabels = readDigits(Path(folder, "testDigits"))
     errorCount = 0
@@ -67,7 +74,7 @@ def handwritingClassTest(folder, k=3):
 
 
 def find_digits(folder, scratch):
-    """Return the folder that holds trainingDigits. If need be, unpack digits.zip in `scratch`."""
+    """Return the folder that holds trainingDigits. If none does, unpack digits.zip in `scratch`."""
     for place in folder, folder / "digits":
         if (place / "trainingDigits").is_dir():
             return place
@@ -77,12 +84,13 @@ def find_digits(folder, scratch):
 
 
 def main(folder, person):
+    """Run the chapter's three programs, and print their results."""
     dating = folder / "datingTestSet2.txt"
     print("datingClassTest: {} of {} wrong".format(*datingClassTest(dating)))
     print("classifyPerson: you will probably like this person", classifyPerson(dating, *person))
     with tempfile.TemporaryDirectory() as scratch:
         digits = find_digits(folder, scratch)
-        print("handwritingClassTest: ", end="", flush=True)  # This one takes a while.
+        print("handwritingClassTest: ", end="", flush=True)  # The digits take a while.
         print("{} of {} wrong".format(*handwritingClassTest(digits)))
 
 

@@ -15,6 +15,7 @@ SCRIPT = Path(__file__).resolve().parent.parent / "examples" / "chapter2.py"
 TABLES = {
     "plain.csv": "0,0,0,10,a\n1,1,0,30,b\n1,1,1,50,b\n",
     "text.csv": "x,colour,y\n1,red,a\n2,red,b\n3,blue,a\n",
+    "mixed.csv": "x,colour,z,w,y\n1,red,,7,a\n5,red,1,2,a\n4,blue,2,3,b\n",
     "gap.csv": "x,z,y\n1,1,a\n2,,b\n3,3,a\n4,4,b\n",
 }
 
@@ -69,11 +70,16 @@ def test_the_advice_works(run, line):
     "line, rows, options",
     [
         ("plain.csv", [[0, 0, 0, 10], [1, 1, 0, 30], [1, 1, 1, 50]], {}),
-        ("plain.csv --axes 4,1", [[0, 0, 0, 10], [1, 1, 0, 30], [1, 1, 1, 50]], {"axes": (3, 0)}),
+        (
+            "plain.csv --axes 4,1",
+            [[10, 0], [30, 1], [50, 1]],
+            {"columns": ["column 4", "column 1"]},
+        ),
+        ("mixed.csv --axes w,x", [[7, 1], [2, 5], [3, 4]], {"columns": ["w", "x"]}),
         (
             "gap.csv --axes z,x --drop-missing --lang zh",
             [[1, 1], [3, 3], [4, 4]],
-            {"axes": (1, 0), "columns": ["x", "z"], "lang": "zh"},
+            {"columns": ["z", "x"], "lang": "zh"},
         ),
     ],
 )
@@ -91,6 +97,8 @@ def test_explore_writes_the_page_of_the_function(run, line, rows, options):
         ("plain.csv --axes 1,1 -o f", "two different"),
         ("plain.csv --axes 1,5 -o f", "--axes"),
         ("text.csv -o f", "line 2, column 2"),
+        ("mixed.csv --axes x,colour -o f", "line 2, column 2"),
+        ("mixed.csv --axes x,z -o f", "line 2, column 3"),
         ("text.csv --ignore 2 -o f", "two or more columns"),
     ],
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 
 from ..core.metrics import METRICS
 from ..errors import InputError
@@ -36,12 +37,13 @@ def table_options(parser: ArgumentParser, nargs: str | None = None) -> None:
     parser.set_defaults(is_textbook=True, group=None, regress=False)
 
 
-def load_training(args: Namespace) -> Table:
+def load_training(args: Namespace, prepare: Callable[[Table], None] = lambda table: None) -> Table:
     """Read the training table, leave out the columns that are not features, and say so."""
     ignore = [key for keys in args.ignore for key in keys.split(",")]
     keep = [key for keys in args.keep for key in keys.split(",")]
     sheet = Sheet(args.train, args.delimiter, args.encoding)
     table = open_training(sheet, args.label, ignore, keep, args.group, args.header, args.regress)
+    prepare(table)  # A command may leave out columns here, before their faults count.
     screen(table, args.label is ..., args.drop_missing)
     if not args.is_textbook and metric_of(args, table) in SPHERICAL and has_places(table):
         if re.fullmatch(LONGITUDE, table.columns[0]):  # These metrics take the latitude first.

@@ -65,7 +65,7 @@ class TwoFeatures:
         """Check the table and its labels, and pick out the two columns."""
         _, rows = inputs.as_lists((), X)
         if len(rows) == 0 or len(rows[0]) < 2:
-            raise InputError("X has no rows of two or more columns", "give at least one")
+            raise InputError("X has no rows, or only one feature", "give two or more columns")
         self.labels, self.width = check_labels(inputs.flat_labels(y), len(rows)), len(rows[0])
         if len(set(self.labels)) > MAX_CLASSES:
             raise InputError(f"y has more than {MAX_CLASSES} classes", "draw fewer")
