@@ -83,7 +83,8 @@ def parse(argv: list[str]) -> Namespace:
     top.add_argument("--version", action="version", version=f"pyknn {__version__}")
     commands = top.add_subparsers(metavar="COMMAND", required=True)
     for name, module_name, purpose in COMMANDS:
-        parser = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        sentence = f"{purpose[0].upper()}{purpose[1:]}."
+        parser = commands.add_parser(name, help=purpose, description=sentence)
         if argv[:1] == [name]:
             module = import_module(module_name, __name__)  # Loading only one starts sooner.
             getattr(module, f"{name}_options")(parser)
