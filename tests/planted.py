@@ -100,6 +100,11 @@ def is_embedding(X):
     return len(X) > 1000 and X.shape[1] > 128
 
 
+def squared_distances(data, queries, k):
+    distances, indices = cKDTree(data).query(queries, k)
+    return distances**2, indices
+
+
 def changes_its_input(data, queries, k):
     answers = by()(data, queries, k)
     data.sort()
@@ -126,7 +131,7 @@ BUGS = {
     "farthest first": by(pick=lambda d, k: (-d).argsort()[:k]),
     "k + 1": by(pick=lambda d, k: [d.argsort()[i] for i in range(k + 1)]),
     "ranks": by(pick=lambda d, k: d.argsort().argsort()[:k]),
-    "squared distances": lambda X, Q, k: (cKDTree(X).query(Q, k)[0] ** 2, by()(X, Q, k)),
+    "squared distances": squared_distances,
     "dot product for many rows": dot_form_when(lambda X, Q: len(X) > 300),
     "dot product for a batch": dot_form_when(lambda X, Q: len(Q) * len(Q[0]) > 1e5),
     "centred dot product": by(lambda X, q: dot_form(X - X.mean(0), q - X.mean(0))),

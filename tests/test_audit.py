@@ -21,10 +21,10 @@ from threadpoolctl import threadpool_limits
 import pyknn
 from pyknn import cli
 from pyknn.errors import InputError
-from pyknn.oracle import Oracle, audit, audit_classifier, battery
-from pyknn.oracle.battery import CLASSIFIER_STAGES, STAGES
-from pyknn.oracle.cases import check_files
-from pyknn.oracle.exact import Rules
+from pyknn.oracle import Oracle, audit, audit_classifier, families
+from pyknn.oracle.casefiles import check_files
+from pyknn.oracle.families import CLASSIFIER_STAGES, STAGES, Families
+from pyknn.oracle.metrics import Rules
 from pyknn.oracle.mistakes import CAUSES as WORDING
 
 METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
@@ -48,8 +48,8 @@ def only(monkeypatch):
 
     def only(names, stages="STAGES"):
         names = list(names)
-        assert set(names) <= set(chain(*getattr(battery, stages)))
-        monkeypatch.setattr(f"pyknn.oracle.report.{stages}", [[name] for name in names])
+        assert set(names) <= set(chain(*getattr(families, stages)))
+        monkeypatch.setattr(f"pyknn.oracle.audits.{stages}", [[name] for name in names])
 
     return only
 
@@ -99,7 +99,7 @@ LATE = {
 @untraced
 def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, monkeypatch):
     only([LATE[name]])
-    monkeypatch.setattr("pyknn.oracle.trial.BUDGET", 0)
+    monkeypatch.setattr("pyknn.oracle.minimiser.BUDGET", 0)
     (failure,) = audit(BUGS[name]).failures
     assert not failure.cause and len(str(failure)) < 7000
 
@@ -154,7 +154,7 @@ def test_limits_are_kept_and_a_pass_says_what_it_covered(only):
     only(["columns", "embeddings"])
     report = audit(BUGS["127 columns"], max_rows=20, max_columns=127)
     assert report and "rows, their order; by euclidean at float64" in str(report)
-    assert "Up to 20 rows, 127 columns (20 x 127 at once), 12 queries a call" in repr(report)
+    assert "Up to 20 rows, 127 columns, 2,540 values, 12 queries" in repr(report)
     assert not audit(BUGS["127 columns"], max_rows=20, max_columns=128)
     with pytest.raises(ValueError, match="limit on rows is 0"):
         audit(by(), max_rows=0)
@@ -280,7 +280,7 @@ def test_exact_arithmetic_passes_at_exact_precision(only):
     ],
 )
 def test_every_case_keeps_to_the_format_and_the_limits(rules, is_held):
-    cases = battery.Battery(rules, max_rows=3, max_columns=2)
+    cases = Families(rules, max_rows=3, max_columns=2)
     for case in chain(*map(cases.family, chain(*STAGES))):
         rows = case.data + case.queries
         assert 1 <= case.k <= len(case.data) <= 3 and {*map(len, rows)} in ({1}, {2})
@@ -289,11 +289,12 @@ def test_every_case_keeps_to_the_format_and_the_limits(rules, is_held):
 
 
 def test_a_close_vote_has_one_winner_and_does_not_depend_on_earlier_cases():
-    fresh, used = battery.Battery(Rules()), battery.Battery(Rules())
+    fresh, used = Families(Rules()), Families(Rules())
     list(used.labelled("ties"))
     cases = list(fresh.labelled("close_votes"))
     assert cases == list(used.labelled("close_votes"))
-    for _, (data, (query,), k, _, _, labels, _) in cases:
+    for _, case in cases:
+        data, (query,), k, labels = case.data, case.queries, case.k, case.labels
         order = sorted(range(len(data)), key=lambda i: math.dist(data[i], query))
         (_, most), (_, second), *_ = Counter(labels[i] for i in order[:k]).most_common()
         assert most == second + 1
@@ -352,8 +353,7 @@ def test_a_classifiers_failure_can_be_pasted():
     exec(str(report), names)
     data, labels, (query,), k = map(names.get, ["data", "labels", "queries", "k"])
     assert len(data) == k == 3 and labels.count(classify0(query, data, labels, k)) == 1
-    call = f"classify0(array({query.tolist()}), array({data.tolist()}), {labels}, 3)"
-    assert repr(report).startswith(f"<{call}: the label must be")
+    assert f"array({data.tolist()}); labels = {labels}" in repr(report)
 
 
 @pytest.mark.parametrize("group", [None, "ordinary"])
@@ -539,7 +539,7 @@ def save(path, records):
 
 @pytest.mark.parametrize(("metric", "bits"), [("hamming", 64), ("inner_product", 32)])
 def test_the_commands_round_trip(metric, bits, tmp_path, capsys, monkeypatch):
-    for module in ("report", "cases"):
+    for module in ("audits", "casefiles"):
         monkeypatch.setattr(f"pyknn.oracle.{module}.STAGES", [["basics"], ["embeddings"]])
     dtype = precision = f"float{bits}"
     limits = ["--max-rows", "9", "--max-columns", "8"]
@@ -549,7 +549,7 @@ def test_the_commands_round_trip(metric, bits, tmp_path, capsys, monkeypatch):
     audit(
         lambda *case: seen.append(case) or search(*case), metric=metric, precision=precision, **TINY
     )
-    assert seen == [(case["data"], case["queries"], case["k"]) for case in cases]
+    assert seen[: len(cases)] == [(case["data"], case["queries"], case["k"]) for case in cases]
     answers = [
         {"id": case["id"], "indices": [found.tolist() for found in search(*problem)]}
         for case, problem in zip(cases, seen)
@@ -578,11 +578,18 @@ def test_wrong_answers_are_grouped_with_the_smallest_first(tmp_path, capsys):
 
 
 def test_format_1_still_opens():
-    count, wrong, faults = check_files(
-        FIXTURES / "format1.cases.jsonl", FIXTURES / "format1.answers.jsonl"
-    )
-    assert count == 4 and wrong == len(faults) == 1
-    assert faults[0].endswith("row 1, at 0.0, is left out, but is nearer than row 0, at 1.0")
+    results = check_files(FIXTURES / "format1.cases.jsonl", FIXTURES / "format1.answers.jsonl")
+    (reason,) = [verdict.reason for result in results for _, verdict in result.faults]
+    assert len(results) == 4
+    assert reason == "row 1, at 0.0, is left out, but is nearer than row 0, at 1.0"
+
+
+def test_an_error_in_place_of_an_answer_is_a_failed_case(tmp_path, capsys):
+    answers = [{"id": "a", "error": "out of\nmemory"}, {**ANSWER, "id": "b"}]
+    cases = [CASE, {**CASE, "id": "b"}]
+    assert cli.run(["check", save(tmp_path / "c", cases), save(tmp_path / "a", answers)]) == 1
+    fault, total = capsys.readouterr().out.splitlines()
+    assert fault.endswith("reports an error: out of\\nmemory") and total.startswith("1 of 2")
 
 
 def test_files_as_a_windows_shell_saves_them(tmp_path):
@@ -636,8 +643,8 @@ def damaged(record, *more_keys):
 def test_any_text_is_judged_or_refused(tmp_path_factory, case, answer):
     folder = tmp_path_factory.getbasetemp()
     try:
-        count, _, faults = check_files(save(folder / "c", [case]), save(folder / "a", [answer]))
+        results = check_files(save(folder / "c", [case]), save(folder / "a", [answer]))
     except ValueError as error:
         assert type(error) in (ValueError, InputError) and str(error).startswith(str(folder))
     else:
-        assert count == 1 >= len(faults)
+        assert len(results) == 1

@@ -14,7 +14,7 @@ import pyknn
 from pyknn import cli
 from pyknn.grading import grade, processes, reading, running, verdicts, wording
 from pyknn.grading.calls import BOOK_CALL
-from pyknn.oracle.battery import Group
+from pyknn.oracle.families import Group
 
 BOOK = """from numpy import *
 import operator

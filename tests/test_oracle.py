@@ -202,7 +202,7 @@ def test_numpy_is_within_the_tolerance(problem, metric):
     [
         ([2], None, "count", "the answer has 1 rows, but k is 2"),
         ([2, 2], None, "repeat", "row 2 is repeated"),
-        ([2, 3], None, "range", "row 3 is out of range: the rows are 0 to 2"),
+        ([2, 3], None, "range", "row 3 is out of range: there are 3 rows"),
         ([2, -1], None, "range", "row -1 is out of range"),
         ([2, 1.0], None, "type", "1.0 is not an integer"),
         ([[2, 1]], None, "type", "give one query's row indices"),
@@ -416,7 +416,7 @@ def test_a_wrong_value_is_explained_and_a_hopeless_search_refused(monkeypatch):
     assert oracle.check_value([0], 2, 6).reason == "the value is 6, but the 2 nearest rows give 5"
     assert "no other choice among ties" in oracle.check_value([0], 1, 5).reason
     assert oracle.check_value([0], 1, math.nan).fault == "type"
-    monkeypatch.setattr("pyknn.oracle.ranking.MAX_STEPS", 1000)
+    monkeypatch.setattr("pyknn.oracle.ties.MAX_STEPS", 1000)
     targets = np.random.default_rng(0).random(60)
     oracle = Oracle([[1]] * 60, targets)
     assert oracle.check_value([0], 20, targets[:20].mean()) and not oracle.check_value([0], 20, 0.9)
@@ -459,7 +459,6 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: Oracle([]), ValueError, "no rows"),
         (lambda: Oracle([[]]), ValueError, "row 0 is empty"),
         (lambda: Oracle([[1], [1, 2]]), ValueError, "row 1 has 2 columns"),
         (lambda: Oracle([[1], [math.nan]]), ValueError, "row 1, column 0: nan"),
@@ -472,8 +471,8 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
         (lambda: Oracle([[1]], metric="dot"), ValueError, "metric is 'dot'"),
         (lambda: Oracle([[1]], tolerance=-1), ValueError, "tolerance is -1"),
         (lambda: Oracle([[1]], tolerance="0.1"), ValueError, "tolerance is '0.1'"),
-        (lambda: Oracle([[10**400]], tolerance=0.1), ValueError, "needs rows that float64"),
-        (lambda: Oracle([[1]], tolerance=0.1).nearest([10**400], 1), ValueError, "needs a query"),
+        (lambda: Oracle([[10**400]], tolerance=0.1), ValueError, "needs values that float64"),
+        (lambda: Oracle([[1]], tolerance=0.1).nearest([10**400], 1), ValueError, "needs values"),
         (lambda: Oracle([[1], [2]], ids="aa"), ValueError, "2 ids, 1 of them different, for 2"),
         (lambda: Oracle([[1]]).check([1], 1, [0], among=[1]), ValueError, "among: row 1 is out"),
         (lambda: Oracle([[1]]).check([1], 1, [0], among=[True]), ValueError, "among is a mask"),

@@ -1,16 +1,18 @@
-"""`pyknn cases` and `pyknn check`"""
+"""The commands `pyknn cases` and `pyknn check`, which test a kNN in another language."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..oracle.battery import Battery
-from ..oracle.cases import battery_lines, check_files
-from ..oracle.exact import METRICS, Rules
+from ..files import name_of
+from ..oracle.casefiles import case_lines, check_files
+from ..oracle.families import Families
+from ..oracle.metrics import METRICS, Rules
 from ..text import printable
 
 
 def cases_options(parser: ArgumentParser) -> None:
+    """Add the options of `pyknn cases`."""
     add = parser.add_argument
     add("--metric", default="euclidean", help=f"{', '.join(METRICS)} (default: euclidean)")
     add("--precision", default="float64", help="float64 (default), float32 or exact")
@@ -19,20 +21,36 @@ def cases_options(parser: ArgumentParser) -> None:
 
 
 def cases(args: Namespace) -> None:
-    battery = Battery(Rules(args.metric, args.precision), args.max_rows, args.max_columns)
-    for line in battery_lines(battery):
+    """Print the test cases, one on each line."""
+    families = Families(Rules(args.metric, args.precision), args.max_rows, args.max_columns)
+    for line in case_lines(families):
         print(line)
 
 
 def check_options(parser: ArgumentParser) -> None:
+    """Add the options of `pyknn check`."""
     parser.add_argument("cases", metavar="CASES", help="a file as `pyknn cases` writes it")
     parser.add_argument("answers", metavar="ANSWERS", help="the answers, as JSON Lines")
     parser.add_argument("--encoding", default="utf-8", help="the files' encoding (default: utf-8)")
 
 
 def check(args: Namespace) -> int:
-    count, wrong, lines = check_files(args.cases, args.answers, args.encoding)
-    for line in lines:
-        print(printable(line))
-    print(f"{wrong} of {count} answers are wrong" if wrong else f"all {count} answers are right")
+    """Print the smallest case of each kind of fault. Return 1 if any answer is wrong."""
+    results = check_files(args.cases, args.answers, args.encoding)
+    wrong = sorted((result for result in results if result.faults), key=lambda result: result.size)
+    lines: dict[str, list[str]] = {}
+    for line, id, _, faults in wrong:
+        # A wrong order is the mildest fault, so it must not hide another fault of the same answer.
+        query, verdict = min(faults, key=lambda fault: fault[1].fault == "order")
+        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
+        text = f"{name_of(args.answers)}, line {line}: {id}, query {query}{more}: {verdict}"
+        lines.setdefault(verdict.fault, []).append(text)
+    for first, *others in lines.values():
+        print(printable(first))
+        if others:
+            print(f"  {1 + len(others)} answers have this kind of fault")
+    count = len(results)
+    print(
+        f"{len(wrong)} of {count} answers are wrong" if wrong else f"all {count} answers are right"
+    )
     return 1 if wrong else 0

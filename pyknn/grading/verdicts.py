@@ -11,7 +11,7 @@ from traceback import extract_tb
 from typing import get_args
 
 from ..oracle import Failure, Report, audit_classifier
-from ..oracle.battery import Group
+from ..oracle.families import Group
 from ..oracle.report import as_source
 from .calls import BOOK_CALL, CALL_FILE, FORMS, as_classifier, list_definitions
 from .running import Homework

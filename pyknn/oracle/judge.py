@@ -1,4 +1,4 @@
-"""The oracle: what is true of one data set, and whether an answer agrees."""
+"""The oracle, which knows the truth about one data set and judges answers against it."""
 
 from __future__ import annotations
 
@@ -7,30 +7,38 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from heapq import nsmallest
+from itertools import accumulate, chain
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from ..core.inputs import flat_labels, plain_row, rows_of, table_of
 from ..errors import located
 from ..textbook import check_k, check_labels
-from .exact import METRICS, PRECISIONS, Row, Rules, exact_number, exact_row, to_float32
-from .ranking import (
-    Distance,
-    Interval,
-    Ranking,
-    can_balance,
-    choices,
-    inverse_weights,
-    possible_winners,
-)
+from .exact import Row, exact_number, exact_row, to_float32
+from .metrics import METRICS, PRECISIONS, Rules
+from .ranking import Distance, Ranking
+from .ties import Choice, Interval, can_balance, choices, inverse_weights, possible_winners
+
+if TYPE_CHECKING:
+    from ..core.inputs import Rows, Values
+
+FAR = 1e19  # faiss pads distances with the largest float32, whose root is just above this.
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Truthy when the answer is valid. Otherwise `fault` is one word for what `reason` says."""
+    """The judgement of one answer. It is true if the answer is valid.
+
+    reason  A sentence that says what is wrong.
+    fault   One word for the kind of fault, such as "omitted". It is empty for a valid answer.
+    recall  For a valid answer with approximate=True, the share of the neighbours that it found.
+    """
 
     reason: str = "the answer is valid"
     fault: str = ""
+    recall: float = 1.0
 
     def __bool__(self) -> bool:
         return not self.fault
@@ -39,15 +47,12 @@ class Verdict:
         return self.reason
 
 
-VALID = Verdict()
-FAR = 1e19  # faiss pads with the largest float32, and its root is just above this.
-
-
 class Oracle:
-    """Exact neighbours. Distances that rounding at `precision` could swap count as tied.
+    """The exact neighbours in a data set. Rows that rounding at `precision` could swap are tied.
 
-    With `ids`, rows go by those in place of their indices. `tolerance` allows every distance an
-    extra error: that share of the size of the data. `among` holds the rows that a filter allows.
+    With `ids`, every method takes and returns ids in place of row indices. `tolerance` allows each
+    distance an extra error, as a share of the size of the data. In the methods, `among` lists the
+    rows that a filter allows.
 
     >>> oracle = Oracle([[7], [3], [9]], ["a", "b", "b"])
     >>> oracle.nearest([5], 1), bool(oracle.check([5], 1, [1]))
@@ -58,321 +63,348 @@ class Oracle:
 
     def __init__(
         self,
-        data: Any,
-        labels: Any = None,
+        data: Rows,
+        labels: Values | None = None,
         *,
         metric: str = "euclidean",
         precision: str = "float64",
-        ids: Any = None,
+        ids: Values | None = None,
         tolerance: float | None = None,
     ) -> None:
-        self._rules = Rules(metric, precision, tolerance).checked()
-        self._metric = METRICS[metric]
+        self._rules, self._metric = Rules(metric, precision, tolerance).checked(), METRICS[metric]
         given, self._names = table_of(data)
         rows, self._width = [], 0
         for i, row in enumerate(given):
             rows.append(self._read(row, f"row {i}"))
             self._width = len(rows[0])
-        if not rows:
-            raise ValueError("the data has no rows; give at least one")
-        self._all = range(len(rows))
+        self._all, self._has_ids = range(len(rows)), ids is not None
         self._labels = None if labels is None else check_labels(flat_labels(labels), len(rows))
         self._ids: Sequence[Any] = self._all if ids is None else as_list(ids, "ids")
-        self._by_id = None if ids is None else {id: i for i, id in enumerate(self._ids)}
-        if self._by_id is not None and not len(self._by_id) == len(self._ids) == len(rows):
-            counts = f"{len(self._ids)} ids, {len(self._by_id)} of them different,"
-            raise ValueError(f"there are {counts} for {len(rows)} rows; give each row its own")
-        self._ranking = Ranking(rows, self._rules)
+        self._row_of = dict(zip(self._ids, self._all))
+        if not len(set(self._ids)) == len(self._ids) == len(rows):
+            raise ValueError(
+                f"there are {len(self._ids)} ids, {len(set(self._ids))} of them different, "
+                f"for {len(rows)} rows; give each row its own"
+            )
+        self._ranking = Ranking(rows, self._width, self._rules)
+        # What `recall` remembers: for each k and set of allowed rows, each query's valid sets.
+        self._known: dict[tuple[int, Sequence[int]], dict[Row, list[Choice]]] = {}
 
-    def nearest(self, query: Any, k: int, *, among: Any = None) -> list[Any]:
-        """The k nearest rows by exact arithmetic, equal ones by index."""
-        found = self._candidates(self._read(query), check_k(k, len(self._all)), self._pool(among))
+    def nearest(self, query: Values, k: int, *, among: Values | None = None) -> list[Any]:
+        """Return the k nearest rows by exact arithmetic. Equally near rows come in row order."""
+        k = check_k(k, len(self._all) or math.inf)
+        found = self._candidates(self._read(query), k, self._allowed(among))
         return [self._ids[i] for i in sorted(found, key=lambda i: (found[i].key, i))[:k]]
 
     def check(
         self,
-        query: Any,
+        query: Values,
         k: int,
-        indices: Any,
-        distances: Any = None,
+        indices: Values | int,
+        distances: Values | float | None = None,
         *,
         ordered: bool = True,
-        among: Any = None,
+        among: Values | None = None,
+        approximate: bool = False,
     ) -> Verdict:
-        """Judge one answer. With ordered=False its rows may come in any order.
+        """Judge the rows that a search returned for one query, and their distances if given.
 
-        If there are fewer than k rows, it must hold them all, and may end in fillers such as -1.
+        If there are fewer than k rows, the answer must hold them all, and may end in padding such
+        as -1. With ordered=False the rows may come in any order. With approximate=True the answer
+        may miss rows, but everything that it does hold must be right.
         """
-        point, k, pool = self._read(query), check_k(k, math.inf), self._pool(among)
-        given, count = as_list(indices, "indices"), min(k, len(pool))
-        reported = None if distances is None else as_list(distances, "distances")
-        if reported is not None and len(reported) != len(given):
+        point, k, allowed = self._read(query), check_k(k, math.inf), self._allowed(among)
+        given, count = as_list(indices, "indices"), min(k, len(allowed))
+        reported = [None] * len(given) if distances is None else as_list(distances, "distances")
+        if len(reported) != len(given):
             return Verdict(f"there are {len(reported)} distances for {len(given)} rows", "count")
-        spare = zip(given[count:k], (reported or [None] * len(given))[count:])
-        given[count:k] = [id for id, distance in spare if not self._is_filler(id, distance)]
-        verdict, chosen = self._find_all(given, pool)
-        if verdict and len(chosen) != count:
+        fewest = 0 if approximate else count
+        hits = [
+            (id, distance)
+            for place, (id, distance) in enumerate(zip(given, reported))
+            if not (fewest <= place < k and self._is_padding(id, distance))
+        ]
+        verdict, chosen = self._find_all([id for id, _ in hits], allowed)
+        if verdict and not fewest <= len(chosen) <= count:
             wanted = f"k is {k}" if count == k else f"there are {count} to choose from"
-            verdict = Verdict(f"the answer has {len(chosen)} rows, but {wanted}", "count")
-        if not (verdict and chosen):
+            return Verdict(f"the answer has {len(chosen)} rows, but {wanted}", "count")
+        if not (verdict and count):
             return verdict
-        shortlist, is_proven = self._ranking.shortlist(point, pool, count, tolerant=False)
-        if is_proven and chosen == shortlist and reported is None:
-            return VALID
-        omitted = sorted(set(shortlist).difference(chosen))
+        shortlist, is_proven = self._ranking.shortlist(point, allowed, count, tolerant=False)
+        if is_proven and chosen == shortlist and distances is None:
+            return Verdict()
+        omitted = [] if approximate else sorted(set(shortlist).difference(chosen))
         found = self._ranking.measure(point, chosen + omitted)
-        far = max(chosen, key=lambda i: found[i].low)
-        near = min(omitted, key=lambda i: found[i].high, default=far)
-        return (
-            self._compare(found, near, far, "omitted", "is left out, but is nearer than")
-            and (self._check_order(found, chosen) if ordered else VALID)
-            and first_fault(
-                self._check_distance(i, found[i], x) for i, x in zip(chosen, reported or ())
-            )
+        verdicts = chain(
+            self._check_ranks(found, chosen, omitted, ordered),
+            (
+                self._check_distance(i, found[i], distance)
+                for i, (_, distance) in zip(chosen, hits)
+                if distances is not None
+            ),
         )
+        recall = self._recall(point, count, allowed, chosen, {}) if approximate else 1.0
+        return next((verdict for verdict in verdicts if not verdict), Verdict(recall=recall))
 
-    def check_radius(self, query: Any, radius: Any, indices: Any, *, among: Any = None) -> Verdict:
-        """Judge an answer, in any order, that should hold every row at `radius` or nearer."""
-        point, pool = self._read(query), self._pool(among)
-        try:
-            reach = 2**9999 if radius == math.inf else Fraction(exact_number(radius))
-        except (TypeError, ValueError):
-            raise ValueError(f"radius is {radius!r:.40}; give a number") from None
-        verdict, chosen = self._find_all(as_list(indices, "indices"), pool)
-        if not verdict:
-            return verdict
-        reach = self._metric.sign * Fraction(reach)
+    def check_radius(
+        self, query: Values, radius: SupportsFloat, indices: Values, *, among: Values | None = None
+    ) -> Verdict:
+        """Judge an answer that should hold every row at `radius` or nearer, in any order."""
+        point, allowed = self._read(query), self._allowed(among)
+        reach = Fraction(2**9999) if radius == math.inf else as_fraction(radius)
+        if reach is None:
+            raise ValueError(f"radius is {radius!r:.40}; give a number")
+        verdict, chosen = self._find_all(as_list(indices, "indices"), allowed)
+        reach *= self._metric.sign
         rounding = abs(reach) * PRECISIONS[self._rules.precision][0]  # The radius is rounded too.
         inner, outer = map(self._metric.key_at, (reach - rounding, reach + rounding))
         bound = float(min(max(reach, Fraction(-1e305)), Fraction(1e305)))
-        held, shortlist = set(chosen), self._ranking.shortlist(point, pool, 0, bound)[0]
-        for i, distance in self._ranking.measure(point, chosen + shortlist).items():
-            if distance.low > outer if i in held else distance.high <= inner:
-                how = "is beyond" if i in held else "is left out, but is within"
-                reason = f"{self._name(i)}, at {self._metric.texts(distance.key)[0]}, {how}"
-                return Verdict(
-                    f"{reason} the radius {radius}", "beyond" if i in held else "omitted"
-                )
-        return VALID
+        shortlist, _ = self._ranking.shortlist(point, allowed, 0, bound)
+        for i, distance in self._ranking.measure(point, chosen).items():
+            if distance.low > outer:
+                reason = f"{self._name(i, distance)} is beyond the radius {radius}"
+                return Verdict(reason, "beyond")
+        for i, distance in self._ranking.measure(point, set(shortlist) - set(chosen)).items():
+            if verdict and distance.high <= inner:
+                reason = f"{self._name(i, distance)} is left out, but is within the radius {radius}"
+                return Verdict(reason, "omitted")
+        return verdict
 
-    def admissible_labels(self, query: Any, k: int, weights: str = "uniform") -> set[Any]:
-        """Every label that some valid choice among tied rows and tied votes could return."""
-        point, rows, labels = self._voters(query, k, weights)
-        options: Iterable[tuple[list[int], list[int]]] = [(rows, [])]
-        weight: dict[int, Interval] = dict.fromkeys(rows, (1, 1))
-        if len(rows) > k or weights != "uniform":  # Otherwise no distance need be exact.
-            found, weight = self._weigh(point, rows, k, weights)
-            options = choices(found, k)
-        winners: set[Any] = set()
-        for option in options:
-            certain, optional = ([(labels[i], weight[i]) for i in part] for part in option)
-            winners.update(possible_winners(certain, optional, k))
-        return winners
-
-    def check_value(self, query: Any, k: int, value: Any, weights: str = "uniform") -> Verdict:
-        """Judge a regressor's answer: the mean label of some valid choice of k rows."""
-        point, rows, labels = self._voters(query, k, weights)
-        found, weight = self._weigh(point, rows, k, weights)
-        targets = {i: Fraction(exact_row([labels[i]], f"label {i}", 1)[0]) for i in found}
-        try:
-            mean = Fraction(exact_number(value))
-        except (TypeError, ValueError):
-            return Verdict(f"{value!r:.40} is not a finite number; give one query's value", "type")
-        roundoff, smallest = self._rounding(k)
-        terms = {}  # The mean is right if these can add up to zero: weight * (target - mean)
-        for i, target in targets.items():
-            error = abs(target) * roundoff + smallest
-            ends = [w * (target - mean + e) for w in weight[i] for e in (-error, error)]
-            terms[i] = min(ends), max(ends)
-        options = list(choices(found, k))
-        for certain, optional in options:
-            if can_balance([terms[i] for i in certain], [terms[i] for i in optional], k):
-                return VALID
-        rows = sorted(found, key=lambda i: (found[i].key, i))[:k]
-        true = sum(weight[i][1] * targets[i] for i in rows) / sum(weight[i][1] for i in rows)
-        reason = f"the value is {value}, but the {k} nearest rows give {float(true):.15g}"
-        has_ties = sum(map(len, options[-1])) > k
-        return Verdict(reason + ", and no other choice among ties fits" * has_ties, "value")
-
-    def recall(self, queries: Any, k: int, answers: Any) -> float:
-        """The share of neighbours found, judging each answer by the valid set most like it.
-
-        Only an answer's first k entries count. A repeated index, or a filler such as -1, is a miss.
-        The tolerance is ignored, since recall is there to measure what such errors cost.
-        """
-        k, answers = check_k(k, len(self._all)), as_list(answers, "answers")
-        queries = list(rows_of(queries, 0, self._names))
-        if not queries or len(answers) != len(queries):
-            counts = f"{len(answers)} answers for {len(queries)} queries"
-            raise ValueError(f"there are {counts}; give one for each, and at least one")
-        hits = 0
-        for i, (query, answer) in enumerate(zip(queries, answers)):
-            given = as_list(answer, f"answer {i}")[:k]
-            if not (self._by_id or all(map(is_index, given))):
-                raise TypeError(f"answer {i} is {given!r:.60}; give row indices, as integers")
-            held = set(map(self._find, given))
-            found = self._candidates(self._read(query, f"query {i}"), k, self._all)
-            hits += max(
-                len(held & {*certain}) + min(k - len(certain), len(held & {*optional}))
-                for certain, optional in choices(found, k)
+    def admissible_labels(self, query: Values, k: int, weights: str = "uniform") -> set[Any]:
+        """Return every label that can win with some valid choice among tied rows and tied votes."""
+        found, votes = self._votes(query, k, weights)
+        return {
+            label
+            for certain, optional in choices(found, k)
+            for label in possible_winners(
+                [votes[i] for i in certain], [votes[i] for i in optional], k
             )
-        return hits / (k * len(queries))
+        }
+
+    def check_value(
+        self, query: Values, k: int, value: SupportsFloat, weights: str = "uniform"
+    ) -> Verdict:
+        """Judge a regressor's answer, which must be the mean label of some valid set of k rows."""
+        found, votes = self._votes(query, k, weights)
+        targets = {i: Fraction(exact_row([votes[i][0]], f"label {i}", 1)[0]) for i in found}
+        mean = as_fraction(value)
+        if mean is None:
+            return Verdict(f"{value!r:.40} is not a finite number; give one query's value", "type")
+        roundoff, smallest = self._error_of_mean(k)
+        terms = {}  # The mean is right if the terms weight * (target - mean) can add up to zero.
+        for i, (_, weight) in votes.items():
+            error = abs(targets[i]) * roundoff + smallest
+            ends = [w * (targets[i] - mean + e) for w in weight for e in (-error, error)]
+            terms[i] = min(ends), max(ends)
+        for certain, optional in choices(found, k):
+            if can_balance([terms[i] for i in certain], [terms[i] for i in optional], k):
+                return Verdict()
+        nearest = {i: votes[i][1][1] for i in sorted(found, key=lambda i: (found[i].key, i))[:k]}
+        true = sum(targets[i] * weight for i, weight in nearest.items()) / sum(nearest.values())
+        ties = ", and no other choice among ties fits" if len(certain + optional) > k else ""
+        reason = f"the value is {value}, but the {k} nearest rows give {float(true):.15g}{ties}"
+        return Verdict(reason, "value")
+
+    def recall(self, queries: Rows, k: int, answers: Rows, *, among: Values | None = None) -> float:
+        """Return the share of the true neighbours that the answers hold.
+
+        Each answer is compared with the valid set that is most like it, so a tie is never a miss.
+        Only the first k entries of an answer count, and a repeated row or padding is a miss. The
+        tolerance is ignored, because recall is meant to measure what such errors cost.
+
+        The true neighbours are remembered, so a later call with the same queries is quick.
+        """
+        allowed, points = self._allowed(among), list(rows_of(queries, 0, self._names))
+        count, given = min(check_k(k, math.inf), len(allowed)), as_list(answers, "answers")
+        if not points or len(given) != len(points):
+            raise ValueError(
+                f"there are {len(given)} answers for {len(points)} queries; "
+                "give one for each, and at least one"
+            )
+        known, shares = self._known.setdefault((count, allowed), {}), []
+        for i, (query, answer) in enumerate(zip(points, given)):
+            ids = as_list(answer, f"answer {i}")[:k]
+            if not (self._has_ids or all(map(is_index, ids))):
+                raise TypeError(f"answer {i} is {ids!r:.60}; give row indices, as integers")
+            point, chosen = self._read(query, f"query {i}"), map(self._find, ids)
+            shares.append(self._recall(point, count, allowed, chosen, known))
+        return math.fsum(shares) / len(shares)
 
     # Reading rows and ids
 
     def _read(self, row: Any, name: str = "the query") -> Row:
-        """A checked copy of the row, as code of this precision sees it."""
+        """Return a checked copy of the row, rounded as code of this precision would store it."""
         try:
             row = row if type(row) in (list, tuple) else plain_row(row, self._names)
         except ValueError as error:
-            raise located(error, file=name) from None
+            raise located(error, name) from None
         values = exact_row(row, name, self._width)
-        if self._rules.precision == "float32":
-            values = to_float32(values, name)
+        values = to_float32(values, name) if self._rules.precision == "float32" else values
         if self._metric.sees == "direction" and not any(values):
             raise ValueError(f"{name} is all zeros and has no angle; drop it or use another metric")
         return values
 
-    def _find(self, id: Any) -> int | None:
-        """The index of the row that goes by this id or index; None if there is none."""
-        if self._by_id:
-            return self._by_id.get(id) if isinstance(id, Hashable) else None
-        return int(id) if is_index(id) and 0 <= id < len(self._all) else None
+    def _find(self, id: object) -> int | None:
+        """Return the index of the row that has this id or index, or None if there is none."""
+        is_valid = is_index(id) or (self._has_ids and isinstance(id, Hashable))
+        return self._row_of.get(id) if is_valid else None
 
-    def _is_filler(self, id: Any, distance: Any) -> bool:
-        """Whether a library would pad an answer so. Any other unknown id may be a deleted row."""
-        marks = (-1, 2**32 - 1, 2**64 - 1, None if self._by_id else len(self._all))
-        is_mark = id is None or (is_index(id) and id in marks)
-        is_ordinary = distance is not None and abs(float(distance)) < FAR
-        return is_mark and not is_ordinary and self._find(id) is None
+    def _is_padding(self, id: object, distance: Any) -> bool:
+        """Say whether a library would pad a short answer with this id and distance.
 
-    def _name(self, i: int) -> str:
-        return f"id {self._ids[i]!r:.40}" if self._by_id else f"row {i}"
+        An unknown id is not enough, even at an infinite distance, because it may be a deleted row.
+        """
+        markers = (-1, 2**32 - 1, 2**64 - 1, None if self._has_ids else len(self._all))
+        is_marker = (id is None or (is_index(id) and id in markers)) and self._find(id) is None
+        is_nan = distance != distance  # usearch pads with the id 0 at a distance of NaN.
+        return is_nan or (is_marker and (distance is None or abs(float(distance)) >= FAR))
 
-    def _unknown(self, id: Any) -> Verdict:
-        """Why no row goes by this id or index."""
-        if self._by_id:
+    def _name(self, i: int, distance: Distance | None = None) -> str:
+        """Return the words for a row in a message, such as "row 3" or "id 'pen', at 1.5,"."""
+        name = f"id {self._ids[i]!r:.40}" if self._has_ids else f"row {i}"
+        return f"{name}, at {self._metric.texts(distance.key)[0]}," if distance else name
+
+    def _unknown(self, id: object) -> Verdict:
+        """Say why no row has this id or index."""
+        if self._has_ids:
             return Verdict(f"no row has the id {id!r:.40}", "range")
         if is_index(id):
-            return Verdict(f"row {id} is out of range: the rows are 0 to {self._all[-1]}", "range")
+            return Verdict(f"row {id} is out of range: there are {len(self._all)} rows", "range")
         advice = "give one query's row indices, apart from any distances"
         return Verdict(f"{id!r:.40} is not an integer; {advice}", "type")
 
-    def _pool(self, among: Any) -> Sequence[int]:
-        """The indices of the rows that may be chosen, in order."""
+    def _allowed(self, among: Values | None) -> Sequence[int]:
+        """Return the indices of the rows that a search may choose from, in order."""
         if among is None:
             return self._all
-        pool = set()
-        for id in as_list(among, "among"):
-            if type(id).__name__ in ("bool", "bool_"):  # True would pass for the id 1.
-                raise ValueError("among is a mask; give the indices or ids of the rows it allows")
-            i = self._find(id)
-            if i is None:
-                raise ValueError(f"among: {self._unknown(id)}")
-            pool.add(i)
-        return sorted(pool)
-
-    def _find_all(self, ids: list[Any], pool: Sequence[int]) -> tuple[Verdict, list[int]]:
-        """Whether these are different rows of the pool, and if so their indices."""
-        allowed = pool if pool is self._all else set(pool)
-        chosen: dict[int, None] = {}
+        ids = as_list(among, "among")
         for id in ids:
-            i = self._find(id)
+            if type(id).__name__ in ("bool", "bool_"):  # True would be taken for the id 1.
+                raise ValueError("among is a mask; give the indices or ids of the rows it allows")
+            if self._find(id) is None:
+                raise ValueError(f"among: {self._unknown(id)}")
+        return tuple(sorted({self._row_of[id] for id in ids}))
+
+    def _find_all(self, ids: list[object], allowed: Sequence[int]) -> tuple[Verdict, list[int]]:
+        """Check that the ids belong to allowed rows, and are all different. Return their rows."""
+        is_allowed = (allowed if allowed is self._all else set(allowed)).__contains__
+        chosen: dict[int, object] = {}
+        for id, i in zip(ids, map(self._find, ids)):
             if i is None:
                 return self._unknown(id), []
             if i in chosen:
                 return Verdict(f"{self._name(i)} is repeated", "repeat"), []
-            if i not in allowed:
+            if not is_allowed(i):
                 return Verdict(f"{self._name(i)} is not among those allowed", "filter"), []
-            chosen[i] = None
-        return VALID, list(chosen)
+            chosen[i] = id
+        return Verdict(), list(chosen)
 
     # Judging
 
-    def _candidates(self, query: Row, k: int, pool: Sequence[int]) -> dict[int, Distance]:
-        """The rows that may be among the k nearest, by rounding alone."""
-        rows = self._ranking.shortlist(query, pool, k, tolerant=False)[0]
+    def _candidates(self, query: Row, k: int, allowed: Sequence[int]) -> dict[int, Distance]:
+        """Measure the rows that may be among the k nearest, allowing for rounding only."""
+        rows, _ = self._ranking.shortlist(query, allowed, k, tolerant=False)
         return self._ranking.measure(query, rows, tolerant=False)
 
-    def _voters(self, query: Any, k: int, weights: str) -> tuple[Row, list[int], list[Any]]:
-        """The checked query, the rows that may vote, and all labels."""
+    def _recall(
+        self,
+        query: Row,
+        k: int,
+        allowed: Sequence[int],
+        chosen: Iterable[int | None],
+        known: dict[Row, list[Choice]],
+    ) -> float:
+        """Return the recall of one answer. `known` keeps the valid sets for later calls."""
+        if query not in known:
+            known[query] = list(choices(self._candidates(query, k, allowed), k))
+        held = set(chosen)
+        shares = (
+            min(len(held.intersection(optional)), k - len(certain))
+            + len(held.intersection(certain))
+            for certain, optional in known[query]
+        )
+        return max(shares) / k if k else 1.0
+
+    def _votes(
+        self, query: Values, k: int, weights: str
+    ) -> tuple[dict[int, Distance], dict[int, tuple[Any, Interval]]]:
+        """Return the distance, and the (label, weight), of each row that may vote."""
         if self._labels is None:
             raise ValueError("this oracle has no labels; make it with Oracle(data, labels)")
         known = ["uniform", "distance"] if self._metric.sign > 0 else ["uniform"]
         if weights not in known:
             raise ValueError(f"weights is {weights!r:.40}; this metric takes {' or '.join(known)}")
         point, k = self._read(query), check_k(k, len(self._all))
-        return point, self._ranking.shortlist(point, self._all, k)[0], self._labels
+        found = self._ranking.measure(point, self._ranking.shortlist(point, self._all, k)[0])
+        weight = inverse_weights(found, self._error_of_mean(k)[0]) if weights == "distance" else {}
+        return found, {i: (self._labels[i], weight.get(i, (1, 1))) for i in found}
 
-    def _weigh(
-        self, query: Row, rows: list[int], k: int, weights: str
-    ) -> tuple[dict[int, Distance], dict[int, Interval]]:
-        found = self._ranking.measure(query, rows)
-        if weights == "uniform":
-            return found, dict.fromkeys(found, (1, 1))
-        return found, inverse_weights(found, self._rounding(k)[0])
+    def _error_of_mean(self, k: int) -> tuple[Fraction, Fraction]:
+        """Return the relative and the absolute error that a mean of k terms may have.
 
-    def _rounding(self, k: int) -> tuple[Fraction, Fraction]:
-        """The relative and absolute error of a mean of k terms. Even exact code may round it."""
+        Even exact code may round a mean to float64.
+        """
         roundoff, smallest = max(PRECISIONS[self._rules.precision], PRECISIONS["float64"])
         return (2 * k + 3) * roundoff, k * smallest
 
-    def _check_order(self, found: dict[int, Distance], chosen: list[int]) -> Verdict:
-        far = chosen[0]  # The farthest so far: steps that are each a tie can add up to a fault.
-        for i in chosen:
-            verdict = self._compare(found, i, far, "order", "is out of order: it comes after")
-            if not verdict:
-                return verdict
-            far = i if found[i].low > found[far].low else far
-        return VALID
+    def _check_ranks(
+        self, found: dict[int, Distance], chosen: list[int], omitted: list[int], ordered: bool
+    ) -> Iterable[Verdict]:
+        """Yield a verdict for each row that is omitted, or placed later, although it is nearer."""
+        # Compare each row with the farthest row so far, and not only with the previous row,
+        # because several steps that are each a tie can add up to a fault.
+        farthest = list(accumulate(chosen, partial(max, key=lambda i: found[i].low)))
+        pairs = [
+            (i, farthest[-1], "omitted", "is left out, but is nearer than")
+            for i in nsmallest(1, omitted, key=lambda i: found[i].high)
+        ]
+        if ordered:
+            pairs += [
+                (i, far, "order", "is out of order: it comes after")
+                for i, far in zip(chosen, farthest)
+            ]
+        for near, far, fault, relation in pairs:
+            if found[near].high < found[far].low:
+                small, large = self._metric.texts(found[near].key, found[far].key)
+                reason = f"{self._name(near)}, at {small}, {relation} {self._name(far)}, at {large}"
+                yield Verdict(reason, fault)
 
-    def _compare(
-        self, found: dict[int, Distance], near: int, far: int, fault: str, relation: str
-    ) -> Verdict:
-        """A fault if row `near` is nearer than row `far` and not tied with it."""
-        if found[near].high >= found[far].low:
-            return VALID
-        small, large = self._metric.texts(found[near].key, found[far].key)
-        reason = f"{self._name(near)}, at {small}, {relation} {self._name(far)}, at {large}"
-        return Verdict(reason, fault)
-
-    def _check_distance(self, i: int, true: Distance, reported: Any) -> Verdict:
-        """A fault unless `reported` is a number that rounding could give for this distance."""
-        error, hint = true.error, ""
-        if self._rules.precision == "exact" and (
-            self._metric.root or isinstance(reported, (float, Decimal))
-        ):  # Even exact code has to round a root, or a distance that it gives in these types.
-            error += true.terms * self._rounding(1)[0]
-        try:
-            given = self._metric.sign * Fraction(exact_number(reported))
-        except (TypeError, ValueError):
-            pass
-        else:
-            if abs(given - true.value) <= error:
-                return VALID
-            if abs(given - true.value**2) < given / 100_000 < abs(given - true.value) / 100:
-                hint = ', which is its square; take the root, or use metric="sqeuclidean"'
-        # Rounded to a float, the truth might look the same as an integer that is wrong.
+    def _check_distance(self, i: int, true: Distance, reported: object) -> Verdict:
+        """Judge the distance that was reported for row i."""
+        error, given, metric = true.error, as_fraction(reported), self._metric
+        # Even exact code has to round a root, or a distance that it gives in one of these types.
+        is_rounded = metric.root or isinstance(reported, (float, Decimal))
+        if self._rules.precision == "exact" and is_rounded:
+            error += true.terms * self._error_of_mean(1)[0]
+        if given is not None and abs(metric.sign * given - true.value) <= error:
+            return Verdict()
+        # If the true distance were written as a float, it might look equal to a wrong integer.
         is_whole = is_index(reported) and true.value.denominator == 1
-        text = self._metric.sign * true.value if is_whole else self._metric.texts(true.key)[0]
+        text = metric.sign * true.value if is_whole else metric.texts(true.key)[0]
         reason = f"{self._name(i)} is at {text}, but its distance is given as {reported!r:.60}"
-        return Verdict(reason + hint * (self._rules.metric == "euclidean"), "distance")
+        if given and self._rules.metric == "euclidean":
+            if abs(given - true.key) < given / 100_000 < abs(given - true.value) / 100:
+                reason += ', which is its square; take the root, or use metric="sqeuclidean"'
+        return Verdict(reason, "distance")
 
 
-def first_fault(verdicts: Iterable[Verdict]) -> Verdict:
-    return next((verdict for verdict in verdicts if not verdict), VALID)
+def is_index(value: object) -> bool:
+    """Say whether the value is an integer of any type, NumPy's included, and not True or False."""
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
-def is_index(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+def as_fraction(value: object) -> Fraction | None:
+    """Return the value as an exact Fraction, or None if it is not a finite number."""
+    try:
+        return Fraction(exact_number(value))
+    except (TypeError, ValueError):
+        return None
 
 
 def as_list(items: Any, name: str) -> list[Any]:
-    """A bare number is a list of one, as SciPy returns it for k = 1."""
-    items = items.to_numpy() if hasattr(items, "itertuples") else items
+    """Return the items as a list. One number becomes a list of one, as SciPy needs for k = 1."""
+    items = items.to_numpy() if hasattr(items, "itertuples") else items  # A pandas DataFrame.
     items = items.tolist() if hasattr(items, "tolist") else items
-    if isinstance(items, Real):
-        return [items]
-    if not isinstance(items, Iterable):
+    if not isinstance(items, (Iterable, Real)):
         raise TypeError(f"{name} must be a list or another sequence, not {type(items).__name__}")
-    return list(items)
+    return list(items) if isinstance(items, Iterable) else [items]

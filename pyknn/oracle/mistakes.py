@@ -10,14 +10,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from ..textbook import argsort, count_votes, row_sums, square, subtract, tile
-from .battery import Case, Matrix, check_label
-from .exact import METRICS, aligned, as_integers, dot
-from .judge import is_index
-from .trial import Outcome, Trial
+from .cases import Case, Matrix, check_label
+from .exact import aligned, as_integers
+from .metrics import METRICS, dot
+from .outcomes import Outcome, Subject, holds_indices
 
 # How many wrong answers a mistake must reproduce, so that the agreement is no accident.
 PROOFS_NEEDED = 3
@@ -223,36 +224,40 @@ MISTAKES = [
 ]
 
 
-def find_cause(trial: Trial, failed: Outcome, samples: Iterable[Iterable[Case]]) -> str:
-    """Return the key of the one cause that explains the failure, or "" if there is none.
+def find_cause(
+    subject: Subject, case: Case, outcome: Outcome, samples: Iterable[Iterable[Case]]
+) -> str:
+    """Return the key of the one cause that explains a failing case, or "" if there is none.
 
     `samples` holds several families of cases. A later family is used only if the earlier ones
     prove nothing, because some mistakes show only on ties or on large values.
     """
-    if failed.verdict.fault in ("changed", "distance", "shape") or len(failed.case.queries) > 1:
+    if outcome.verdict.fault in ("changed", "distance", "shape") or len(case.queries) > 1:
         return ""
-    proofs = dict.fromkeys(MISTAKES, 0)
+    proofs = dict.fromkeys(MISTAKES, 0)  # For each mistake still possible, the faults it repeats.
     for family in samples:
-        for case in (each._replace(queries=[query]) for each in family for query in each.queries):
+        for sample in (replace(c, queries=[query]) for c in family for query in c.queries):
             if not proofs:
                 return ""
-            outcome = trial(case)
+            result = sample.run(subject)
             for mistake in list(proofs):
-                agrees = reproduces(mistake, outcome)
+                agrees = reproduces(mistake, sample, result)
                 if agrees is False:
                     del proofs[mistake]
-                elif agrees and outcome.verdict.fault not in ("", "distance"):
+                elif agrees and result.verdict.fault not in ("", "distance"):
                     proofs[mistake] += 1
-        proven = [mistake for mistake in proofs if proofs[mistake] >= PROOFS_NEEDED]
-        causes = {mistake.cause for mistake in proven if reproduces(mistake, failed) is not False}
+        causes = {
+            mistake.cause
+            for mistake, count in proofs.items()
+            if count >= PROOFS_NEEDED and reproduces(mistake, case, outcome) is not False
+        }
         if len(causes) == 1:
             return causes.pop()
     return ""
 
 
-def reproduces(mistake: Mistake, outcome: Outcome) -> bool | None:
-    """Say whether the mistake gives the outcome's answer; None if a tie or an error hides that."""
-    case = outcome.case
+def reproduces(mistake: Mistake, case: Case, outcome: Outcome) -> bool | None:
+    """Say whether the mistake gives the outcome's answer, or None if a tie or an error hides it."""
     measure = mistake.measure or partial(by_metric, case.rules.metric)
     try:
         distances = measure(case.queries[0], case.data)
@@ -274,5 +279,5 @@ def reproduces(mistake: Mistake, outcome: Outcome) -> bool | None:
     (answer,) = outcome.answers
     if case.labels:
         return bool(check_label(answer, {label for label in scores if scores[label] == best}))
-    arrange = list if case.ordered else sorted
-    return all(map(is_index, answer)) and arrange(answer) == arrange(chosen)
+    arrange = list if case.rules.ordered else sorted
+    return holds_indices(answer) and arrange(answer) == arrange(chosen)

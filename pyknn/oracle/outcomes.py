@@ -1,0 +1,89 @@
+"""What all test cases have in common, and the result of running one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from os.path import basename
+from traceback import extract_tb
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from .judge import Oracle, Verdict, as_list, is_index
+from .metrics import Rules
+
+Subject = Callable[..., Any]  # The code under test: a search, a classifier or a store's class.
+AnyCase = TypeVar("AnyCase", bound="TestCase")
+# One list in a test case, such as its rows, and a function that makes the case with another list.
+Part = tuple[list[Any], Callable[[list[Any]], AnyCase]]
+
+
+class TestCase(Protocol):
+    """The methods that an audit and the minimiser need. `Case` and `History` have them."""
+
+    def run(self, subject: Subject) -> Outcome:
+        """Run the code under test on this case, and stop at the first fault."""
+
+    def sizes(self) -> dict[str, int]:
+        """Return how large the case is, for example {"rows": 3, "columns": 2, "values": 6}."""
+
+    def cost(self) -> int:
+        """Estimate the work of one run, in the units of the minimiser's budget."""
+
+    def shortcuts(self: AnyCase, position: int) -> list[AnyCase]:
+        """Return simpler cases, the simplest first, given the query or the call that fails."""
+
+    def parts(self: AnyCase) -> list[Part[AnyCase]]:
+        """Return the lists from which the minimiser may drop items."""
+
+    def values(self: AnyCase) -> list[Part[AnyCase]]:
+        """Return the lists whose items the minimiser may make equal, to shorten their source."""
+
+
+class Outcome(NamedTuple):
+    """The result of running one test case.
+
+    verdict        The first fault, or a true verdict if there is none.
+    kind           Failures of the same kind are taken to show the same bug. Later words of the
+                   kind narrow it down, as in ("search", "<").
+    answers        What the code returned for each query. It is empty if there is no answer.
+    position       The number of the query, or of the store's call, that the verdict is about.
+    has_distances  Whether the code returned distances too.
+    recalls        For each search, (the kind of search, its recall).
+    error          The exception, if the code raised one.
+    """
+
+    verdict: Verdict
+    kind: tuple[str, ...] = ()
+    answers: Sequence[Any] = ()
+    position: int = 0
+    has_distances: bool = False
+    recalls: Sequence[tuple[str, float]] = ()
+    error: BaseException | None = None
+
+
+def oracle_for(rows: Sequence[Sequence[float]], rules: Rules, **options: Any) -> Oracle:
+    """Return the oracle that judges by these rules. The options are its labels or its ids."""
+    return Oracle(
+        rows, metric=rules.metric, precision=rules.precision, tolerance=rules.tolerance, **options
+    )
+
+
+def raised(error: BaseException, position: int = 0, *details: str) -> Outcome:
+    """Return the outcome for an exception. Its type, its line and the details make up its kind."""
+    frame, name = extract_tb(error.__traceback__)[-1], type(error).__name__
+    place = f"{basename(frame.filename)}, line {frame.lineno}"
+    verdict = Verdict(f"it raised {name}: {error!s:.200} ({place})", "raised")
+    return Outcome(verdict, (name, place, *details), position=position, error=error)
+
+
+def kind_of_search(k: int, rows: int, is_filtered: bool = False) -> str:
+    """Describe a search. Each kind of search must reach a minimum recall on its own.
+
+    Among few rows even guessing has a high recall, which could hide a search that finds nothing.
+    """
+    searches = "filtered searches" if is_filtered else "searches"
+    return f"{searches} among {'many' if rows >= 10 * k else 'few'} rows"
+
+
+def holds_indices(items: object) -> bool:
+    """Say whether the items are all integers, and so may be indices or ids."""
+    return all(map(is_index, as_list(items, "the result")))
