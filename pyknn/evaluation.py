@@ -103,7 +103,9 @@ def choose(
 
     The fewest errors win. Of equally good models the smaller k wins, and then the earlier scaling.
     """
-    X = list(X) if isinstance(X, Iterator) else X  # Each scaling reads the rows again.
+    # Each scaling reads the rows and the labels again, which an iterator would not allow.
+    X = list(X) if isinstance(X, Iterator) else X
+    y = list(y) if isinstance(y, Iterator) else y
     to_try = scales_to_try(scales)
     fitted = fitted_copy(model, X, y, to_try[0])
     dataset, truths = fitted.dataset_, fitted.dataset_.labels
@@ -114,14 +116,16 @@ def choose(
         copies = repeats_by_chance(dataset.store.rows, firsts)
     held_out: Sequence[Hashable] = range(len(truths)) if copies else firsts
     if groups is not None:
-        held_out = as_list(groups, "groups")
+        # Number the groups. A name such as NaN is not equal to itself, and would hold nothing out.
+        numbers: dict[Hashable, int] = {}
+        held_out = [numbers.setdefault(name, len(numbers)) for name in as_list(groups, "groups")]
     ks = ks_to_try(ks, held_out, firsts, copies)
 
     results: dict[Scale, dict[int, float]] = {}
     skipped, least = {}, None
     for scale in to_try:
         try:
-            fitted = fitted_copy(model, X, truths, scale) if results else fitted
+            fitted = fitted_copy(model, X, y, scale) if results else fitted
         except ValueError as error:  # Cosine, for example, refuses a row that scales to zeros.
             skipped[scale] = error
             continue

@@ -568,6 +568,19 @@ def test_classify_and_export_choose_as_evaluate_does(pyknn, given):
     assert printed.out == pyknn(f"export iris {given}").out and "chosen" not in printed.err
 
 
+def test_classify_says_when_guessing_is_as_good(pyknn):
+    said = pyknn("classify t --point 5", t=csv("x,y", [row[1:] for row in SORTED])).err
+    assert "not clearly better than guessing" in said
+    assert "guessing" not in pyknn("classify iris --point 5,3,1,0").err
+
+
+def test_shrinking_is_measured_on_groups_that_are_held_out(pyknn):
+    people = zip(range(100), noise(100), random.Random(3).choices("ab", k=100))
+    table = csv("id,x,y", [[i, x + n / 1e6, y] for i, x, y in people for n in range(5)])
+    said = pyknn("export t -k 1 --max-bytes 100", t=table).err
+    assert float(said.split("held-out rows: ")[1].partition("%")[0]) < 80
+
+
 def test_one_row_is_too_few_to_choose(pyknn):
     printed = pyknn("classify t --point 2", t="1,a\n")
     assert printed.out == "a\n" and "using -k 1 --scale none, as these rows" in printed.err

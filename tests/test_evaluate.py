@@ -64,8 +64,9 @@ def test_groups_and_the_figures_agree_with_scikit_learn():
 
 def test_a_regressor_gets_mean_squared_errors():
     X, _ = blobs()
-    y = np.array([a + b for a, b, _ in X])
+    y = np.array([[a + b] for a, b, _ in X])
     report = evaluate(KNeighborsRegressor(), X, y)
+    assert report.scale and report.model.predict(X).shape == (90, 1)
     squares = (report.model.predict(None) - y) ** 2
     assert report.error == pytest.approx(squares.mean())
     assert report.standard_error == pytest.approx(squares.std(ddof=1) / 90**0.5)
@@ -125,6 +126,13 @@ def test_a_copy_in_another_group_has_no_vote():
     nearest = np.where(hidden, np.inf, metrics.pairwise_distances(points)).argmin(axis=1)
     assert report.losses == [y[i] != label for i, label in zip(nearest, y)]
     assert (report.copied_rows, report.copies_vote) == (60, False)
+
+
+@pytest.mark.parametrize("missing", [np.nan, pd.NA])
+def test_a_row_whose_group_is_missing_does_not_vote_for_itself(missing):
+    X, y = [[0], [1], [2], [3]], "abab"
+    report = evaluate(KNeighborsClassifier(), X, y, ks=1, groups=[missing, 1, 2, 3])
+    assert report.errors == 4
 
 
 def test_small_and_awkward_tables_get_a_report():

@@ -13,6 +13,7 @@ from pyknn import (
     autoNorm,
     classify0,
     cli,
+    evaluate,
     file2matrix,
     img2vector,
     leave_one_out,
@@ -117,7 +118,9 @@ def output_of(capsys, *words):
         ("tutorials/diabetes.arff", 0.24, 0.32),
         ("tutorials/fruit_data_with_colors.txt --label 2 --ignore 3,5", 0.02, 0.1),
         ("tutorials/glass.data", 0.27, 0.3),
-        ("winequality-white.csv --scale minmax", 0.45, 0.49),
+        ("tutorials/exercise.csv", 0.45, 0.6),
+        ("tutorials/loan_train.csv", 0.18, 0.2),
+        ("winequality-white.csv -k 15 --scale minmax", 0.45, 0.49),
     ],
 )
 def test_a_believable_figure_by_the_second_try(data, capsys, command, low, high):
@@ -131,8 +134,18 @@ def test_a_believable_figure_by_the_second_try(data, capsys, command, low, high)
 
 def test_abalone(data, capsys):
     assert cli.run(["evaluate", str(data / "abalone.data")]) == 2
-    report = json.loads(output_of(capsys, "evaluate", data / "abalone.data", "--regress", "--json"))
+    options = ["--regress", "-k", 15, "--scale", "none", "--json"]
+    report = json.loads(output_of(capsys, "evaluate", data / "abalone.data", *options))
     assert report["best"]["errors"] == pytest.approx(4.8, rel=0.1)
+
+
+def test_runs_find_the_people_in_parkinsons(data):
+    table = read_table(data / "tutorials" / "parkinsons.data", label="status")
+    rows, people = [row[1:] for row in table.rows], [row[0][:-2] for row in table.rows]
+    report = evaluate(KNeighborsClassifier(), rows, table.labels)
+    by_person = evaluate(report.model, rows, table.labels, ks=1, scales="minmax", groups=people)
+    assert (report.k, report.scale, report.errors, by_person.group_count) == (1, "minmax", 7, 32)
+    assert report.error_by_runs == pytest.approx(by_person.error, abs=0.02)
 
 
 def test_wdbc_is_scaled(data, capsys):
