@@ -78,6 +78,7 @@ def evaluate(
     copies    whether a row's duplicates may vote for it; by default only if rows repeat by chance
     progress  a function that wraps each long loop, to show how far it has got
 
+    >>> from .estimators import KNeighborsClassifier
     >>> X, y = [[0], [1], [2], [3], [7], [8], [9]], "aaaabbb"
     >>> report = evaluate(KNeighborsClassifier(), X, y)
     >>> report.k, report.scale, report.error, report.model.predict([[6]])

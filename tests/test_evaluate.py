@@ -62,6 +62,7 @@ def test_groups_and_the_figures_agree_with_scikit_learn():
     assert not report.beats_guessing and "not clearly better" in str(report)
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 def test_a_regressor_gets_mean_squared_errors():
     X, _ = blobs()
     y = np.array([[a + b] for a, b, _ in X])
