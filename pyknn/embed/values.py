@@ -59,7 +59,7 @@ def column_values(dataset: Dataset, names: list[Any], scalers: list[Scaler]) -> 
         "WIDTH": width,
         "COLUMNS": list(map(column_name, names)),
         "SCALERS": [list(map(unpacked, scaler)) for scaler in scalers],
-        "FILLS": encoder.fills and Code(f"list(map(as_number, {unpacked(encoder.fills)}))"),
+        "FILLS": encoder.fills and like_a_row(encoder.fills),
         # The code of a category is its position in the one-hot row, as in the library's points.
         "CODES": {
             j: {category(each): int(encoder.positions[j][code]) for each, code in known.items()}
@@ -68,7 +68,7 @@ def column_values(dataset: Dataset, names: list[Any], scalers: list[Scaler]) -> 
         "SOURCES": [*encoder.numeric, *encoder.positions],
         "NUMBERS": len(encoder.numeric),
         "ONE_HOT_WIDTH": encoder.one_hot_width,
-        "OFFSETS": Code(f"list(map(as_number, {unpacked(offsets)}))"),
+        "OFFSETS": like_a_row(offsets),
         "SPANS": spans and unpacked(spans),
         "DIVISORS": Code(f'[{divisor} or float("inf") for span in SPANS]'),
     }
@@ -157,12 +157,14 @@ def rows_to_store(dataset: Dataset, points: list[Row]) -> tuple[list[Row], float
         [row[j] for j in encoder.numeric] + [at[row[j]] for j, at in encoder.positions.items()]
         for row in (filled(dataset, i) for i in range(dataset.count))
     ]
-    # A board scales a query with fewer digits than a PC scaled the rows. If values must be equal,
-    # or are as large as timestamps, then the board has to scale the rows itself.
-    needs_raw = needs_raw or metric.power == 0 or max(map(abs, offsets)) > BOARD_WHOLE
+    # A board scales a query with fewer digits than a PC scaled the rows. A norm, which has a power
+    # of 1 or more, hardly notices that, unless the values are as large as timestamps. In the other
+    # cases the board must scale the rows itself.
+    is_norm = (metric.power or 0) >= 1
+    needs_raw = needs_raw or not is_norm or max(map(abs, offsets)) > BOARD_WHOLE
     # With moderate spans, a difference overflows or underflows only if its scaled value does too.
     is_moderate = all(1e-9 < span < 1e15 for span in spans if span)
-    if is_moderate and not metric.prepare and (metric.power or 0) >= 1:
+    if is_norm and is_moderate and not metric.prepare:
         is_narrower = records.row_bytes(raw) < records.row_bytes(points)
         return raw if needs_raw or is_narrower else points, metric.power
     return (raw, None) if needs_raw else (points, metric.power)
@@ -184,6 +186,16 @@ def unpacked(numbers: Row) -> Code:
     types = records.types_of([numbers])
     packed = literal(records.packed([numbers], types))
     return Code(f"struct.unpack({records.layout(types)!r}, {packed})")
+
+
+def like_a_row(numbers: list[float]) -> Code:
+    """Return source text for numbers that are used with the values of a row.
+
+    A board gets a large number as the nearest int. Its nearest float could be far away.
+    """
+    on_board = [round(x) if abs(x) > BOARD_WHOLE else x for x in numbers]
+    choice = "" if on_board == numbers else f"{unpacked(on_board)} if IS_BOARD else "
+    return Code(f"list(map(as_number, {choice}{unpacked(numbers)}))")
 
 
 def column_name(name: Any) -> Any:
