@@ -69,7 +69,7 @@ def pack(
         "ORDER": tuple(sorted(range(width), key=lambda j: -spread[j])),
         "ROW": layout(record[:-2]),
         "RECORD": layout(record),
-        "LEAF": struct.calcsize(layout(record)) * LEAF_ROWS,
+        "LEAF": LEAF_ROWS,
         "FORK": layout(fork),
         "FORKS": packed(forks, fork),
         "DATA": packed(records, record),

@@ -52,15 +52,15 @@ PREPARE: Callable[[Row], Row] | None  # The last step in making a point.
 DISTANCE: Callable[[Row, Row], float]  # The reference distance, which decides the answer.
 POWER: Any  # The approximate distance adds up the differences, each raised to this power.
 UNDERFLOW: float  # A distance below this has lost digits, unless the two points are equal.
-RELATIVE: float  # Rounding can put the approximate distance off by this factor,
-ABSOLUTE: float  # and underflow can put it off by this amount.
+RELATIVE: float  # Rounding can put an approximate distance off by this factor.
+ABSOLUTE: float  # Underflow can put an approximate distance off by this amount.
 FITTED: int  # How many training rows the model had when it was exported.
 LEARNT: list[tuple[Row, Any]]  # The (row, label) pairs that `learn` has added.
 RAW: bool  # Whether DATA and LEARNT hold the rows as they are before `transform`.
-ORDER: Sequence[int]  # The columns, most varied first, so that a sum passes its limit early.
+ORDER: Sequence[Any]  # The columns, most varied first, so that a sum passes its limit early.
 ROW: str  # The `struct` format of a row.
 RECORD: str  # The `struct` format of a record: a row, its index, and its label number or target.
-LEAF: int  # A branch of the k-d tree is not split if it has at most this many bytes of DATA.
+LEAF: int  # A branch of the k-d tree is not split if it has at most this many rows.
 FORK: str  # The `struct` format of one split of the k-d tree.
 FORKS: bytes  # The splits of the k-d tree.
 DATA: bytes  # One record for each training row.
@@ -126,7 +126,7 @@ def read(row: Any, name: str) -> Row:
     if CODES or FILLS:
         given = as_list(row, name)
         row = [coded(value, j, name) for j, value in enumerate(given)]
-    values = check_row(row, name, WIDTH, as_number)
+    values = check_row(row, name, WIDTH, as_number if IS_BOARD else check_number)
     if SCALERS:
         for scaler in SCALERS:
             values = [(x - a) / b * c + d for x, a, b, c, d in zip(values, *scaler)]
@@ -170,7 +170,7 @@ def transform(values: Any, name: str) -> Any:
         values = one_hot(values, NUMBERS, ONE_HOT_WIDTH)
     if PREPARE:
         try:
-            values = PREPARE(list(map(float, values)))
+            values = PREPARE(list(map(float, values)) if RAW else values)
         except ValueError as error:
             raise ValueError(name + (" once scaled " if SPANS else " ") + str(error))  # noqa: B904
     return values
@@ -247,33 +247,59 @@ def training_row(place: int) -> tuple[Row, int, Any]:
 def shortlist(query: Row) -> Iterator[tuple[float, int]]:
     """Yield (total, place) for each row that may be a neighbour.
 
-    The total is the row's approximate distance. A row is ruled out if its total is over the limit.
+    The total is the row's approximate distance. A row whose total is over the limit is surely
+    farther than K other rows.
     """
-    end = len(DATA)
+    unpack, layout, data, end = struct.unpack_from, ROW, DATA, len(DATA)  # Locals are quicker.
     runs = range(0, end, struct.calcsize(RECORD)), range(end, end + len(LEARNT))
     if POWER is None:
         # This metric allows no shortcut, so the reference distance measures every row.
         yield from ((0, place) for places in runs for place in places)
     else:
-        approximate, point, columns = quickest(query)
-        unpack, layout, data = struct.unpack_from, ROW, DATA  # Local names are quicker.
+        dist = getattr(math, "dist", None)  # It is quick, but MicroPython lacks it.
+        if POWER == 2 and not (RAW or CODES):
+            point = tuple(query) if dist else with_integers(query)
+        else:
+            point, measure, columns = with_integers(query), by_columns, ORDER
+        if POWER in (0, 1) and not (RAW or CODES):
+            if dist:  # Then the runtime has the module `operator` too.
+                step = 16 + WIDTH // 10
+                measure, columns = by_slices, [point[j : j + step] for j in range(0, WIDTH, step)]
         found: list[tuple[float, int]] = []  # The K smallest totals so far, with their places.
-        limit, margin = float("inf"), ABSOLUTE
-        if RAW:
-            # The reference distance scales before it subtracts, so it rounds larger numbers.
-            margin += sum(map(abs, rescale(query[:NUMBERS], OFFSETS, SPANS))) / 2.0**PRECISION * 64
+        limit, margin = float("inf"), margin_for(query) if RAW else ABSOLUTE
         for places in leaves(point, lambda: limit, runs[1]) if FORKS else runs:  # noqa: B023
             for place in places:
                 row = unpack(layout, data, place) if place < end else LEARNT[place - end][0]
-                total = approximate(point, row, limit, columns)
+                if POWER == 2 and not (RAW or CODES):
+                    if dist:
+                        total = dist(point, row)
+                        total *= total
+                    else:
+                        total = by_columns(point, row, limit, ORDER)
+                else:
+                    total = measure(point, row, limit, columns)
                 if total <= limit:
                     insert(found, (total, place))
                     if len(found) > K:
                         last = found.pop()
-                        limit = widen(found[-1][0], margin)
+                        limit = (found[-1][0] + margin) * RELATIVE
                         if last[0] <= limit:  # Only the reference distance can rule this row out.
                             yield last
         yield from found
+
+
+def margin_for(query: Row) -> float:
+    """Return how far a total can be off, because the reference distance scales and then subtracts.
+
+    Scaling moves the two points by less than `error`. With s = 2 ** (PRECISION / 2), a distance
+    plus that error is at most distance * (1 + 1 / s), which RELATIVE covers, or else error * 2 * s.
+    """
+    error = 4 * sum(map(abs, rescale(query[:NUMBERS], OFFSETS, SPANS))) / 2.0**PRECISION
+    distance: float = error * 2 * 2.0 ** (PRECISION / 2)
+    if POWER in (1, 2, math.inf):
+        return ABSOLUTE + (distance * distance if POWER == 2 else distance)
+    else:
+        return ABSOLUTE + math.pow(distance, POWER) if distance < 1 else float("inf")
 
 
 def leaves(point: Row, limit: Callable[[], float], learnt: range) -> Iterator[range]:
@@ -281,38 +307,32 @@ def leaves(point: Row, limit: Callable[[], float], learnt: range) -> Iterator[ra
 
     Each fork splits a run of records by one column. The search takes the side of the point first,
     and saves the other side for later. `corner` is the nearest that a row on that side could be.
+    It holds only the columns in which it differs from the point.
     """
-    size, fork_size = struct.calcsize(RECORD), struct.calcsize(FORK)
-    saved: list[Any] = [(0, 0, len(DATA), {}, 0, point[0])]
+    unpack, size, fork_size = struct.unpack_from, struct.calcsize(RECORD), struct.calcsize(FORK)
+    saved: list[Any] = [(0, 0, len(DATA) // size, {}, 0, point[0])]
+    reach = limit()
     while saved:
         fork, start, stop, corner, j, edge = saved.pop()
-        corner = corner.copy()  # It holds only the columns in which it differs from the point.
+        if POWER == 2 and not (RAW or CODES):
+            # This one column often rules the side out, which saves making its corner.
+            gap = point[j] - edge
+            if gap * gap > reach:
+                continue
+        corner = corner.copy()
         corner[j] = edge
-        reach = limit()
-        if by_columns(point, corner, reach, corner) > reach:
-            continue
-        while stop - start > LEAF:
-            j, top, bottom, cut, high = struct.unpack_from(FORK, FORKS, fork * fork_size)
-            if point[j] - top < bottom - point[j]:
-                saved.append((high, cut * size, stop, corner, j, bottom))
-                fork, stop = fork + 1, cut * size
-            else:
-                saved.append((fork + 1, start, cut * size, corner, j, top))
-                fork, start = high, cut * size
-        yield range(start, stop, size)
+        if by_columns(point, corner, reach, corner) <= reach:
+            while stop - start > LEAF:
+                j, top, bottom, cut, high = unpack(FORK, FORKS, fork * fork_size)
+                if point[j] - top < bottom - point[j]:
+                    saved.append((high, cut, stop, corner, j, bottom))
+                    fork, stop = fork + 1, cut
+                else:
+                    saved.append((fork + 1, start, cut, corner, j, top))
+                    fork, start = high, cut
+            yield range(start * size, stop * size, size)
+            reach = limit()
     yield learnt
-
-
-def quickest(point: Row) -> tuple[Callable[[Row, Any, float, Any], float], Row, Any]:
-    """Return the quickest approximate distance on this runtime, and its first and last argument."""
-    if POWER == 2 and not (RAW or CODES):
-        if hasattr(math, "dist"):
-            return by_dist, tuple(point), None
-    elif POWER in (0, 1) and not (RAW or CODES):
-        if hasattr(math, "dist"):  # A runtime that has `math.dist` has the module `operator` too.
-            point, step = with_integers(point), 16 + WIDTH // 10
-            return by_slices, point, [point[j : j + step] for j in range(0, len(point), step)]
-    return by_columns, with_integers(point), ORDER
 
 
 def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
@@ -323,7 +343,7 @@ def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
             if j >= NUMBERS:
                 if point[j] != row[j]:
                     # Two categories differ in two one-hot columns, or in one if either is unknown.
-                    count = 1 if UNKNOWN in (point[j], row[j]) else 2
+                    count = 1 if point[j] == UNKNOWN or row[j] == UNKNOWN else 2
                     total = max(total, 1) if POWER == math.inf else total + count
                     if total > limit:
                         break
@@ -336,11 +356,15 @@ def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
             gap = point[j] - row[j]
             total += gap * gap / DIVISORS[j] if RAW else gap * gap
         else:
-            gap = abs(point[j] - row[j]) / DIVISORS[j] if RAW else abs(point[j] - row[j])
+            gap = (point[j] - row[j]) / DIVISORS[j] if RAW else point[j] - row[j]
+            if gap < 0:  # This is quicker than calling `abs`.
+                gap = -gap
             if POWER == 1:
                 total += gap
             elif POWER == math.inf:
-                total = gap if gap > total else total
+                if gap <= total:
+                    continue
+                total = gap
             else:
                 try:
                     total += gap**POWER
@@ -350,20 +374,14 @@ def by_columns(point: Row, row: Any, limit: float, columns: Any) -> float:
             break
     # Making a float is quicker here than not making one: MicroPython's search for free memory
     # starts at the last small object that it made.
-    return float(total)
+    return total + 0.0
 
 
-def by_dist(point: Row, row: Row, limit: float, columns: Any) -> float:
-    """Like `by_columns` for all columns. The built-in function is quicker than stopping early."""
-    distance = math.dist(point, row)
-    return distance * distance
-
-
-def by_slices(point: Row, row: Row, limit: float, slices: Any) -> float:
-    """Like `by_columns` for all columns. Built-in functions add up a slice of them at a time."""
+def by_slices(point: Row, row: Row, limit: float, columns: Any) -> float:
+    """Like `by_columns` for all columns. Here `columns` is the point, cut into slices."""
     values = iter(row)
     total: float = 0
-    for part in slices:
+    for part in columns:
         if POWER == 0:
             total += sum(map(operator.ne, part, values))
         else:
@@ -373,27 +391,15 @@ def by_slices(point: Row, row: Row, limit: float, slices: Any) -> float:
     return total
 
 
-def widen(total: float, margin: float) -> float:
-    """Return a limit. A row whose total is over it is surely farther than a row with this total."""
-    if POWER == 0:
-        # A count is exact. The rows come in order, so a later row loses a tie.
-        return total if TIES else total - 1
-    elif POWER == 2:
-        distance = math.sqrt(total) * RELATIVE + margin
-        return distance * distance
-    elif POWER in (1, math.inf):
-        return total * RELATIVE + margin
-    else:
-        try:
-            return math.pow(math.pow(total, 1 / POWER) * RELATIVE + margin, POWER)
-        except (OverflowError, ValueError):  # MicroPython reports an overflow as a ValueError.
-            return float("inf")
-
-
 def insert(items: list[Any], item: Any) -> None:
-    """Add an item to a sorted list. MicroPython has no `bisect`, and sorts such a list slowly."""
-    low, high = 0, len(items)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if item < items[middle] else (middle + 1, high)
-    items.insert(low, item)
+    """Add an item to a sorted list."""
+    if K < 10 and not TIES:
+        items.append(item)
+        items.sort()
+    else:
+        # MicroPython has no `bisect`, and its sort is very slow on a long list that is sorted.
+        low, high = 0, len(items)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (low, middle) if item < items[middle] else (middle + 1, high)
+        items.insert(low, item)

@@ -30,18 +30,19 @@ def values_of(model: Neighbors, names: list[Any], scalers: list[Scaler]) -> dict
         if callable(value):
             raise ValueError(f"{name} is a callable and cannot be exported; use a built-in one")
     model.check_params()
-    data = data_values(model)
+    data, ties = data_values(model), bool(getattr(model, "include_ties", False))
     return {
         "KIND": model._estimator_type or "search",
         "K": check_k(model.n_neighbors, dataset.count),
         "WEIGHTED": weights == "distance",
-        "TIES": bool(getattr(model, "include_ties", False)),
+        "TIES": ties,
         "TIE_BREAK": getattr(model, "tie_break", None),
         "CLASSES": list(map(scalar, dataset.ranks())) if data["LABELS"] else [],
         "FITTED": dataset.count,
         "LEARNT": [],
         **column_values(dataset, names, scalers),
         **metric_values(dataset, data["POWER"]),
+        **margins(dataset, ties),
         **data,
     }
 
@@ -84,18 +85,34 @@ def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
 
 def metric_values(dataset: Dataset, power: float | None) -> dict[str, Any]:
     """Return the values that come from the metric's record. `power` is the one that search uses."""
-    metric, width = dataset.metric, dataset.columns.width
-    relative = metric.margins(2 * width + 1)[0]  # A category adds up to two terms to a sum.
+    metric = dataset.metric
     # The smallest ordinary float is 2**-1022 on a PC, and 2**-126 on a board.
     underflows = metric.underflow, metric.underflow ** (126 / 1022)
-    # The margins are a little wider than the metric asks, because scaling and `widen` round too.
-    on_pc, on_board = ((2 * width + 5) * metric.to_approximate(each) for each in underflows)
     return {
         "PREPARE": metric.prepare and function_name(metric.prepare),
         "DISTANCE": distance_of(dataset, power),
         "UNDERFLOW": Code(f"{unpacked(underflows)}[1 if IS_BOARD else 0]"),
-        "RELATIVE": Code(f"1 + {round((relative - 1) * 2**54) + 128} / 2.0**PRECISION"),
-        "ABSOLUTE": Code(f"{on_board + 2**-40:.2g} if IS_BOARD else {on_pc + 2**-300:.2g}"),
+    }
+
+
+def margins(dataset: Dataset, ties: bool) -> dict[str, Any]:
+    """Return the margins of a total, which is an approximate distance without its root.
+
+    They are those of `Metric.margins`, for the floats of whichever runtime imports the file.
+    """
+    power = 1 if dataset.metric.power == math.inf else dataset.metric.power
+    if not power:
+        # A count is exact. The rows come in order, so a later row must be nearer to matter.
+        return {"RELATIVE": 1, "ABSOLUTE": 0 if ties else -1}
+    # A category adds up to two terms to a sum. A 30-bit float cuts digits off and does not round
+    # them, which doubles the error. The term with PRECISION / 2 is for `margin_for`.
+    roundings = round((dataset.metric.margins(2 * dataset.columns.width)[0] - 1) * 2**54)
+    factor = f"1 + {roundings} / 2.0**PRECISION + 2 / 2.0 ** (PRECISION / 2)"
+    return {
+        "RELATIVE": Code(f"({factor}) ** {min(max(power, 1), 1e9):g}"),
+        "ABSOLUTE": Code(
+            f"2.0 ** ({-75 * min(power, 1):g} if IS_BOARD else {-990 * min(power, 1):g})"
+        ),
     }
 
 

@@ -11,7 +11,6 @@ import os
 import random
 import shutil
 import struct
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -25,7 +24,6 @@ import pyknn
 from pyknn import KNeighborsClassifier, KNeighborsRegressor
 from pyknn.core.categories import one_hot
 from pyknn.core.metrics import METRICS
-from pyknn.embed import data_bytes
 from pyknn.embed.source import literal
 from pyknn.oracle import Oracle
 
