@@ -85,8 +85,9 @@ def evaluate(
     (1, None, 0.0, ['b'])
     """
     report, held_out = choose(model, X, y, ks, scales, groups, copies, progress)
-    report.error_by_runs = by_runs(report, held_out, progress)
-    report.telling_column = telling_column(report)
+    if report.beats_guessing:  # Otherwise there is no good figure to doubt.
+        report.error_by_runs = by_runs(report, held_out, progress)
+        report.telling_column = telling_column(report)
     return report
 
 
@@ -295,7 +296,7 @@ def telling_column(report: Report) -> int | None:
     """
     model, dataset = report.model, report.model.dataset_
     guessing, classes = sum(report.guessing.losses), len(report.recall)
-    if dataset.columns.width == 1 or not report.beats_guessing or guessing < 5 * classes:
+    if dataset.columns.width == 1 or guessing < 5 * classes:
         return None
     # Shuffle the rows, or else equal values in a table that is sorted by label would seem to tell.
     shuffled = random.Random(0).sample(range(dataset.count), dataset.count)

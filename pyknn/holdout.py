@@ -187,6 +187,7 @@ class Tie:
     def __init__(
         self, model: Predictor, pairs: Pairs, groups: Sequence[Hashable], held_out: set[Hashable]
     ) -> None:
+        """Add up the votes of the tied `pairs`, and note those of each group in `held_out`."""
         all_labels = model.dataset_.labels
         labels = [all_labels[i] for _, i in pairs]
         self.distance, self.count = pairs[0][0], len(pairs)
