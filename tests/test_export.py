@@ -1,5 +1,6 @@
 import ast
 import enum
+import inspect
 import math
 import os
 import pickle
@@ -26,6 +27,7 @@ from strategies import METRICS, problems
 
 import pyknn
 from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, cli, embed, export
+from pyknn.core import metrics
 from pyknn.embed import records, shrink, source, standalone
 
 ROOT = Path(__file__).parent.parent
@@ -120,14 +122,68 @@ def mixed_rows(rng, count, colours=("red", "blue", 7, 2.5, None)):
 
 
 @pytest.mark.parametrize("scale", [None, "minmax", "standard"])
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "hamming"])
+@pytest.mark.parametrize("metric", [*METRICS, "minkowski"])
 def test_categories_and_gaps(metric, scale):
     rng = random.Random(0)
     options = {"categorical_features": [1], "impute": "median", "include_ties": True}
-    model = KNeighborsClassifier(4, metric=metric, scale=scale, **options)
+    model = KNeighborsClassifier(4, metric=metric, p=3, scale=scale, **options)
     model.fit(mixed_rows(rng, 200), rng.choices("abc", k=200))
     bad = [["x", "red", 1, 1], [1, "red"], [1, "red", 1, 1, 1], [1e200, "red", 1, 1]]
     assert_exports_alike(model, mixed_rows(rng, 8, ["red", "unseen", None, math.nan, 7.0]) + bad)
+
+
+def two_numbers_and_two_texts(count, values):
+    rng = random.Random(0)
+    texts = ([f"value {rng.randrange(values)}" for _ in range(count)] for _ in range(2))
+    return [[rng.random(), a, rng.randrange(9) / 10, b] for a, b in zip(*texts)]
+
+
+@pytest.mark.parametrize("numbers", [True, False])
+@pytest.mark.parametrize("metric", [*METRICS, "minkowski"])
+def test_codes_give_the_bits_of_one_hot_columns(metric, numbers):
+    rows = [row if numbers else row[1::2] for row in two_numbers_and_two_texts(160, 120)]
+    texts = [j for j, value in enumerate(rows[0]) if isinstance(value, str)]
+    categories = [(j, value) for j in texts for value in sorted({row[j] for row in rows[10:]})]
+
+    def one_hot(row):
+        return [x for x in row if not isinstance(x, str)] + [row[j] == c for j, c in categories]
+
+    options = {"metric": metric, "p": 3}
+    module = load(NearestNeighbors(4, categorical_features=texts, **options).fit(rows[10:]))
+    dense = NearestNeighbors(4, algorithm="brute", **options).fit(list(map(one_hot, rows[10:])))
+    assert len(struct.unpack_from(module["RECORD"], module["DATA"])) == len(rows[0]) + 2
+    for row in rows[:4]:  # They may bring categories that the model has not seen.
+        if any(one_hot(row)):
+            module["learn"](row)
+            dense.partial_fit([one_hot(row)])
+    for row in rows[:12]:
+        if any(one_hot(row)):
+            assert module["kneighbors"](row) == next(zip(*dense.kneighbors([one_hot(row)])))
+
+
+def test_a_hundred_times_the_categories_do_not_double_the_file():
+    model = KNeighborsClassifier(categorical_features="auto")
+    tables = (two_numbers_and_two_texts(5000, values) for values in (10, 1000))
+    few, many = (len(export(model.fit(rows, "ab" * 2500))) for rows in tables)
+    assert many < 2 * few
+
+
+def canberra(a, b):
+    return sum([abs(x - y) / (abs(x) + abs(y)) for x, y in zip(a, b) if x or y], 0.0)
+
+
+@pytest.mark.parametrize("scale", [None, "standard"])
+@pytest.mark.parametrize("categorical", [None, [1]])
+def test_a_new_metric_needs_only_its_function_and_its_record(scale, categorical, monkeypatch):
+    monkeypatch.setitem(metrics.METRICS, "canberra", metrics.Metric("canberra", canberra))
+    monkeypatch.setattr(metrics, "NAMES", (*metrics.NAMES, "canberra"))
+    rng = random.Random(0)
+    rows = [[rng.choice([0, 0.1, 1, 30, 900]), rng.randrange(3), rng.random()] for _ in range(120)]
+    model = KNeighborsClassifier(3, metric="canberra", scale=scale)
+    model.set_params(categorical_features=categorical).fit(rows[10:], rng.choices("ab", k=110))
+    assert "define it in core/metrics.py" in outcome(export, model)
+    monkeypatch.setitem(source.definitions(), "canberra", inspect.getsource(canberra))
+    assert_same_answers(model, load(model), rows[:12])
 
 
 @pytest.mark.parametrize(("metric", "unit"), [("haversine", math.pi / 180), ("great_circle_km", 1)])
@@ -139,7 +195,9 @@ def test_places(metric, unit):
     assert_exports_alike(model, [*rows[:10], [0.1, -3.1], [91, 0], [0, 400]])
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine", "minkowski"])
+@pytest.mark.parametrize(
+    "metric", [name for name in METRICS if metrics.METRICS[name].power] + ["minkowski"]
+)
 def test_a_query_reads_few_rows_and_keeps_nothing(metric):
     rng = random.Random(0)
     rows = [[rng.random() for _ in range(3)] for _ in range(2050)]
@@ -176,6 +234,21 @@ def test_a_file_holds_only_what_it_uses_and_no_f_strings():
     assert not words & {"euclidean", "winner", "rescale", "in_order", "FORKS", "operator", "TREE"}
 
 
+def test_a_small_classifier_is_a_short_file_that_explains_itself():
+    text = export(KNeighborsClassifier(3).fit(*pyknn.createDataSet()))
+    header = ast.get_docstring(ast.parse(text))
+    for words in ("classifier of 4 rows", "list of 2 values", "learn(row, label)", "MicroPython"):
+        assert words in header
+    lines = [line.strip() for line in re.sub(r'(?s)""".*?"""', "", text).splitlines()]
+    assert len([line for line in lines if line and not line.startswith("#")]) < 200
+
+
+def test_an_export_without_the_source_files_names_the_cause():
+    with mock.patch("inspect.getsource", side_effect=OSError("could not get source code")):
+        with pytest.raises(OSError, match="pyknn's .py files.*PyInstaller"):
+            source.definitions.__wrapped__()
+
+
 def test_f_strings_become_calls_of_format():
     text = """def f(x: int) -> str:\n    return f"{{é}} {repr(x)[:5]} '{x + 1}'" " {}" """
     before, after, portable = {}, {}, source.portable(text, frozenset())
@@ -204,6 +277,12 @@ def test_named_columns_are_matched_by_name():
     model = NearestNeighbors(1).fit(pd.DataFrame({"w": [1, 50], "h": [50, 1]}))
     queries = [{"h": 49, "w": 2}, pd.Series({"h": 49, "w": 2}), {"h": 49}, [2, 49], [2], [2, "4"]]
     assert_exports_alike(model, queries)
+
+
+def test_the_names_of_a_multiindex_stay_tuples():
+    frame = pd.DataFrame({("size", "w"): [1, 50], ("size", 2): [50, 1]})
+    module = load(NearestNeighbors(1).fit(frame))
+    assert module["kneighbors"](frame.iloc[1, ::-1]) == ([0.0], [1])
 
 
 @pytest.mark.parametrize(
@@ -260,7 +339,7 @@ def test_bad_calls():
 # learn
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cosine", "hamming", "great_circle_km"])
+@pytest.mark.parametrize("metric", [*METRICS, "great_circle_km"])
 @pytest.mark.parametrize(
     ("model", "labels"),
     [
@@ -286,6 +365,17 @@ def test_learning_equals_partial_fit(model, labels, metric):
         assert list(map(standalone.kneighbors, new)) == list(map(module["kneighbors"], new))
     assert_same_answers(model, module, new + rows[:5])
     assert module.get("CLASSES") == getattr(model, "classes_", None)
+
+
+def test_far_learnt_rows_never_reach_the_reference_distance():
+    rng = random.Random(0)
+    rows = [[rng.random(), rng.random()] for _ in range(400)]
+    module = load(NearestNeighbors(3).fit(rows[:200]))
+    for row in rows[200:]:
+        module["learn"](row)
+    module["DISTANCE"] = mock.Mock(side_effect=module["DISTANCE"])
+    assert module["kneighbors"](rows[399])[1][0] == 399
+    assert module["DISTANCE"].call_count == 3
 
 
 def test_learning_keeps_the_scaling_the_fills_and_the_categories():
@@ -364,6 +454,27 @@ def test_an_export_fits_its_budget(budget):
     assert export(model, max_bytes=10**6) == export(model)
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"scale": "standard"}, {"metric": "cosine"}, {"impute": "median"}]
+)
+def test_four_byte_fractions_come_before_dropping_rows(options):
+    X, y = datasets.load_wine(return_X_y=True)
+    model = KNeighborsClassifier(3, **options).fit(X[::2], y[::2])
+    budget = embed.data_bytes(model) * 2 // 3
+    module = load(model, max_bytes=budget)
+    assert (module["FITTED"], module["K"]) == (89, 3) and "d" not in module["RECORD"]
+    assert len(module["DATA"]) <= budget
+    assert list(map(module["predict"], X[1::2])) == list(model.predict(X[1::2]))
+
+
+def test_fractions_on_a_large_offset_keep_their_eight_bytes():
+    rows, labels = [[1.7e9 + i / 10] for i in range(600)], [i // 200 for i in range(600)]
+    model = KNeighborsClassifier(1).fit(rows, labels)
+    assert shrink(model, 30).score(rows, labels) == 1
+    module = load(model, max_bytes=embed.data_bytes(model) * 4 // 5)
+    assert module["FITTED"] < 600 and list(map(module["predict"], rows)) == labels
+
+
 def test_a_mass_of_equal_rows_ends_the_search_for_a_size():
     model = KNeighborsClassifier(include_ties=True).fit([[0], [1]] * 200, "ab" * 200)
     assert load(model, max_bytes=100)["FITTED"] == 2
@@ -411,6 +522,7 @@ def test_real_sets_stay_accurate(name, label, budget, least):
         [MinMaxScaler((-1, 3)), neighbors.KNeighborsClassifier(4, metric="cosine")],
         [MinMaxScaler(), StandardScaler(), KNeighborsClassifier(weights="distance")],
         [StandardScaler(), KNeighborsRegressor(scale="minmax")],
+        [make_pipeline(MinMaxScaler(), StandardScaler()), make_pipeline(KNeighborsClassifier())],
     ],
 )
 def test_scikit_learn_models_predict_as_they_do(steps):
@@ -481,6 +593,16 @@ def test_the_command_reports_size_and_held_out_accuracy(capsys):
         assert command(capsys, "export", iris, *words)[:2] == (2, "")
 
 
+def test_the_command_says_when_it_keeps_every_row(capsys):
+    status, out, err = command(capsys, "export", ROOT / "examples/iris.csv", "--max-bytes", 4000)
+    assert status == 0 and "no row is dropped" in err and "FITTED = 150" in out
+
+
+def test_the_command_writes_no_source_into_an_mpy_file(capsys, tmp_path):
+    status, _, err = command(capsys, "export", ROOT / "examples/iris.csv", "-o", tmp_path / "m.mpy")
+    assert status == 2 and "mpy-cross" in err and not list(tmp_path.iterdir())
+
+
 def test_the_command_invents_no_accuracy(capsys, tmp_path):
     (tmp_path / "t").write_text("1.5,7,a\n2.5,3,a\n3.5,1,a\n9.5,7,b\n8.5,2,b\n")
     assert "too few rows" in command(capsys, "export", tmp_path / "t", "--max-bytes", 20)[2]
@@ -508,7 +630,7 @@ def test_the_folders_that_the_docs_call_optional_can_be_dropped(tmp_path):
         "oracle": "pyknn.oracle.Oracle(data[0]).nearest([0, 0], 1)",
         "tables": f"pyknn.read_table({str(ROOT / 'examples/iris.csv')!r})",
     }
-    section = (ROOT / "docs/embedding.md").read_text("utf-8").split("## A smaller copy")[1]
+    section = (ROOT / "docs/devices.md").read_text("utf-8").split("## A smaller copy")[1]
     assert re.findall(r"^\| `(\w+)/`", section, re.M) == list(uses)
     code = "import pyknn; data = pyknn.createDataSet(); pyknn.classify0([0, 0], *data, 3)\n"
     code += "model = pyknn.KNeighborsClassifier(3).fit(*data); model.predict([[0, 0]])\n"

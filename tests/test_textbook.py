@@ -267,6 +267,16 @@ def test_the_front_hands_over_only_the_rows_that_may_vote(monkeypatch):
     assert classify0([0], rows, range(1000), 3) == ([0], [[0], [1], [0], [1]], [0, 1, 500, 501], 3)
 
 
+def test_a_root_that_misorders_whole_numbers_is_refused(monkeypatch):
+    """NumPy's float32 stands in for a board's floats. tests/runtimes/boards.py has real ones."""
+    rows = [[4000, 1, 1], [4000, 1, 0]]
+    assert textbook.classify0([0, 0, 0], rows, "ab", 1) == "b"
+    monkeypatch.setattr(textbook, "sqrt", lambda values: np.sqrt(np.float32(values)).tolist())
+    with pytest.raises(ValueError, match="row 0: .* cannot tell its distance"):
+        textbook.classify0([0, 0, 0], rows, "ab", 1)
+    assert textbook.classify0([0, 0, 0], rows[::-1], "ab", 1) == "a"
+
+
 def test_autonorm_refuses_a_range_that_overflows():
     with pytest.raises(ValueError, match="column 1: its range overflows"):
         autoNorm([[0, -1e308], [1, 1e308]])

@@ -27,6 +27,8 @@ def export_options(parser: ArgumentParser) -> None:
 def export(args: Namespace) -> None:
     """Fit a model on the training table, shrink it if that is asked for, and write it."""
     shared.check_outputs(args, args.output)
+    if (args.output or "").lower().endswith(".mpy"):
+        raise ValueError("export writes source; name a .py file, and compile that with mpy-cross")
     if args.max_bytes is not None and args.regress:
         raise ValueError("only a classifier can be shrunk; leave out --max-bytes or --regress")
     table = shared.load_training(args)
@@ -46,6 +48,8 @@ def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
     before = f"{model.n_samples_fit_:,} rows in {embed.data_bytes(model):,} bytes"
     if small is model:
         say(f"the data fits as it is: {before}")
+    elif small.n_samples_fit_ == model.n_samples_fit_:
+        say(f"four-byte fractions took {before} to {embed.data_bytes(small):,}; no row is dropped")
     else:
         say(f"shrunk {before} to {small.n_samples_fit_:,} in {embed.data_bytes(small):,}")
         say(held_out_accuracy(model, table, small.n_samples_fit_))

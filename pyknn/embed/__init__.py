@@ -89,7 +89,7 @@ def shrink_to_fit(model: Any, max_bytes: int, scalers: Sequence[Scaler] = ()) ->
     check_shrinkable(model, "max_bytes", max_bytes)
     fewest, count = len(model.classes_), model.n_samples_fit_
     small, size, tries = model, data_bytes(model, scalers), 0
-    if size > max_bytes:
+    if size / 2 <= max_bytes < size:  # Four bytes in place of eight save half at most.
         rounded = in_four_bytes(model)
         if data_bytes(rounded, scalers) <= max_bytes and keeps_accuracy(rounded, model):
             return rounded

@@ -21,7 +21,8 @@ from pathlib import Path
 import answer
 
 import pyknn
-from pyknn.embed import data_bytes, shrink_to_fit
+from pyknn.core.metrics import METRICS
+from pyknn.embed import shrink_to_fit
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -83,6 +84,9 @@ def problems(rng):
         yield options, *numbers(rng, 3, 600), 70
         for shrink in (None, None, 30):
             yield {**options, "categorical_features": [0], "impute": "median"}, *mixed(rng), shrink
+    for metric in (name for name, record in METRICS.items() if not record.has_units):
+        options = {"metric": metric, "scale": "standard", "categorical_features": [0]}
+        yield {**options, "impute": "median"}, *mixed(rng), None
     for (metric, degree), shrink in product(zip(answer.SPHERICAL, [math.pi / 180, 1]), [None, 60]):
         yield {"metric": metric}, *places(rng, degree), shrink
 
@@ -181,10 +185,16 @@ def small_heaps():
     del rows[::5], labels[::5]
     model = shrink_to_fit(pyknn.KNeighborsClassifier(3).fit(rows, labels), 12000)
     yield in_small_heap("optdigits in 12,000 bytes", model, held)
-    rows = [[rng.random() for _ in range(100)] for _ in range(300)]
-    model = pyknn.KNeighborsClassifier(scale="standard").fit(rows[:100], labels[:100])
-    estimate = math.ceil(data_bytes(model) / 1024 + 18 + 0.6 * 100) + 8  # 8 for the log
-    yield in_small_heap("by the docs' estimate, a wide model", model, rows[100:], estimate)
+
+
+def in_restricted_python():
+    code = """
+import glob, RestrictedPython
+names = glob.glob("model*.py") + glob.glob("piped*.py") + ["textbook.py"]
+print(sum(bool(RestrictedPython.compile_restricted(open(name).read(), name)) for name in names))
+"""
+    count = int(run(HOME / "tools/bin/python", "-W", "ignore", "-c", code))
+    return require(f"RestrictedPython compiles the textbook and {count - 1} exports", count > 1)
 
 
 def through_mip():
@@ -205,7 +215,7 @@ def main():
         results += same_answers(
             "portable", {**WHOLE_PACKAGE, "MicroPython": [MICROPYTHON, "-X", "heapsize=64m"]}
         )
-        results += [through_mip()]
+        results += [through_mip(), in_restricted_python()]
         os.chdir(ROOT)
     sys.exit(not all(results))
 

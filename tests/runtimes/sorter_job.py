@@ -1,0 +1,48 @@
+"""Runs the maker's whole job with examples/sorter.py, on any runtime, in the current folder."""
+
+import gc
+import sys
+
+sys.path.insert(0, "")
+PLUMS = [[1200, 600, 1900], [1250, 640, 2000], [1150, 580, 1800]]
+
+
+def restart():
+    sys.modules.pop("sorter", None)
+    sys.modules.pop("sweets_model", None)
+    gc.collect()
+    sorter = __import__("sorter")
+    sorter.remember()
+    return sorter
+
+
+def lessons_after_restart():
+    return [(list(row), label) for row, label in restart().sweets_model.LEARNT]
+
+
+def main():
+    sorter = restart()
+    assert sorter.name_of([2950, 2650, 880]) == "lemon" and sorter.name_of(PLUMS[0]) != "plüm"
+    for reading in PLUMS:
+        sorter.teach(reading, "plüm")
+    try:
+        sorter.teach([1, 2], "refused")
+    except ValueError:
+        pass
+    sorter = None
+    assert restart().name_of([1210, 610, 1950]) == "plüm"
+    lessons = [(reading, "plüm") for reading in PLUMS]
+    assert lessons_after_restart() == lessons
+
+    with open("lessons.log", "rb") as file:
+        log = file.read()
+    for length in range(len(log) + 1):  # The power may fail after any byte.
+        with open("lessons.log", "wb") as file:
+            file.write(log[:length])
+        restart().teach([500, 500, 500], 12)
+        kept = lessons[: log[:length].count(b";")]
+        assert lessons_after_restart() == kept + [([500, 500, 500], 12)], length
+    print("done")
+
+
+main()
