@@ -7,7 +7,10 @@ import pickle
 import struct
 import unicodedata
 
+import pytest
+
 import pyknn
+from pyknn.oracle import audit_store
 
 OPERATORS = dict(zip("== != < <= > >=".split(), "eq ne lt le gt ge".split()))
 
@@ -183,3 +186,20 @@ BROKEN = {
     "narrow ids": (NarrowIds, 2),
     "fails when empty": (FailsWhenEmpty, 1),
 }
+
+
+def check_caught(store, most_calls, **options):
+    """Audit a broken store, and check that each failure's script repeats its calls and result."""
+    report = audit_store(store, **options)
+    assert not report and min(len(failure.calls) for failure in report.failures) <= most_calls
+    for failure in report.failures:
+        *earlier, last = [line for line in str(failure).splitlines() if not line.startswith("#")]
+        assert len(earlier) == len(failure.calls) <= 8
+        names = {"Adapter": store}
+        exec("\n".join(earlier), names)
+        if failure.error:
+            with pytest.raises(type(failure.error)):
+                eval(last, names)
+        else:
+            assert eval(last, names) == failure.answer
+    return report

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import BOOK, BUGS, CAUSES, SLIPS, by
+from planted import BOOK, BUGS, CAUSES, SLIPS, by, squares
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import cosine_similarity
@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 import pyknn
 from pyknn import cli
 from pyknn.errors import InputError
-from pyknn.oracle import Oracle, audit, audit_classifier, families
+from pyknn.oracle import Oracle, audit, audit_classifier, families, metrics
 from pyknn.oracle.casefiles import check_files
 from pyknn.oracle.families import CLASSIFIER_STAGES, STAGES, Families
 from pyknn.oracle.metrics import Rules
@@ -214,6 +214,7 @@ def test_scikit_learn_brute_is_flagged_in_a_few_rows(only):
         report = audit(estimator(NearestNeighbors, algorithm="brute"))
     assert not report and report.failures[0].queries == [[1_700_000_008]]
     assert all(len(failure.data) <= 5 for failure in report.failures)
+    assert report.failures[0].cause_key == "dot_product_form"
     assert report.failures[0].reason in repr(report) and len(repr(report)) < 240
 
 
@@ -298,6 +299,60 @@ def test_a_close_vote_has_one_winner_and_does_not_depend_on_earlier_cases():
         order = sorted(range(len(data)), key=lambda i: math.dist(data[i], query))
         (_, most), (_, second), *_ = Counter(labels[i] for i in order[:k]).most_common()
         assert most == second + 1
+
+
+def test_a_k_beyond_the_rows_may_be_refused_or_padded_but_not_faked(only):
+    only([])
+
+    def beyond(extra):
+        return lambda X, Q, k: [[*ids, *extra(k - len(X))] for ids in by()(X, Q, k)]
+
+    assert audit(beyond(lambda n: [])) and audit(beyond(lambda n: [-1] * n))
+    assert audit(lambda X, Q, k: 1 / 0)
+    (failure,) = audit(beyond(lambda n: [0] * n)).failures
+    assert (failure.reason, len(failure.data), failure.k) == ("row 0 is repeated", 1, 2)
+
+
+def test_a_row_of_zeros_may_be_refused_or_ranked_late_by_cosine(only):
+    only([])
+
+    def zeros_at(distance):
+        return by(lambda X, q: np.nan_to_num(cdist([q], X, "cosine")[0], nan=distance()))
+
+    for distance in (lambda: 1, lambda: np.inf, lambda: 1 / 0):
+        assert audit(zeros_at(distance), metric="cosine")
+    (failure,) = audit(zeros_at(lambda: 0), metric="cosine").failures
+    assert failure.kind == "zeros" and len(failure.data) == 2
+
+
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+def test_a_shortlist_in_a_lower_precision_is_caught(precision, only):
+    only(["near_ties"])
+
+    def distances(X, q):
+        shortlist = squares(np.float16(X), np.float16(q)).argsort(kind="stable")[:14]
+        return np.where(np.isin(np.arange(len(X)), shortlist), squares(X, q), np.inf)
+
+    def search(data, queries, k):
+        return by(distances if k == 1 else squares)(data, queries, k)
+
+    (failure,) = audit(search, precision=precision).failures
+    assert len(failure.data) == 15 and "is left out" in failure.reason
+
+
+def test_a_new_metric_takes_one_record(monkeypatch, only):
+    only(["basics", "ties"])
+
+    def canberra(a, b):
+        return sum(abs(x - y) / (abs(x) + abs(y)) for x, y in zip(a, b) if x or y)
+
+    def key(a, b, over):
+        return Fraction(canberra(map(Fraction, a), b))
+
+    record = metrics.Metric(key, roundings=lambda d: d + 2, scan=canberra)
+    monkeypatch.setitem(metrics.METRICS, "canberra", record)
+    assert audit(by(lambda X, q: cdist([q], X, "canberra")[0]), metric="canberra", **TINY)
+    assert not audit(by(), metric="canberra", **TINY)
 
 
 def test_order_may_be_waived(only):
@@ -579,7 +634,7 @@ def test_wrong_answers_are_grouped_with_the_smallest_first(tmp_path, capsys):
 
 def test_format_1_still_opens():
     results = check_files(FIXTURES / "format1.cases.jsonl", FIXTURES / "format1.answers.jsonl")
-    (reason,) = [verdict.reason for result in results for _, verdict in result.faults]
+    (reason,) = [verdict.reason for result in results for verdict in result.verdicts if not verdict]
     assert len(results) == 4
     assert reason == "row 1, at 0.0, is left out, but is nearer than row 0, at 1.0"
 

@@ -308,7 +308,7 @@ def test_inner_products_come_largest_first_and_may_cancel():
     assert oracle.check_radius([1, 0], 1.5, [2, 1]) and not oracle.check_radius([1, 0], 1.5, [0])
 
 
-def test_fillers_may_follow_when_the_rows_run_out():
+def test_padding_may_follow_when_the_rows_run_out():
     oracle = Oracle([[0], [5]])
     assert oracle.check([4], 4, [1, 0, -1, -1]) and oracle.check([4], 4, [1, 0])
     assert oracle.check([4], 3, *cKDTree([[0], [5]]).query([4], 3)[::-1])
@@ -317,17 +317,17 @@ def test_fillers_may_follow_when_the_rows_run_out():
     assert not any(oracle.check([4], 3, x) for x in ([1, -1, -1], [1, 0, 0], [1, 0, -1, -1]))
 
 
-def test_a_deleted_id_is_no_filler():
+def test_a_deleted_id_is_not_padding():
     oracle, largest = Oracle([[0], [1]], ids=[10, 11]), np.finfo("f4").max
     assert oracle.check([0], 3, [10, 11, 99], [0, 1, 0.5]).reason == "no row has the id 99"
     assert oracle.check([0], 4, [10, 11, -1, 99]).reason == "no row has the id 99"
     assert not oracle.check([0], 2, [98, 99], among=[]) and not oracle.check([0], 3, [10, 11, 2])
     assert not Oracle([[0], [1]]).check([0], 3, [0, 1, 3])
     assert not Oracle([[0], [1]], ids=[10, -1]).check([0], 2, [10, -1], among=[10])
-    for filler in (-1, None, 2**32 - 1, np.uint64(2**64 - 1)):
-        assert not oracle.check([0], 3, [10, 11, filler], [0, 1, 7.5])
+    for padding in (-1, None, 2**32 - 1, np.uint64(2**64 - 1)):
+        assert not oracle.check([0], 3, [10, 11, padding], [0, 1, 7.5])
         for far in (None, math.nan, math.inf, largest, -largest, largest**0.5):
-            assert oracle.check([0], 3, [10, 11, filler], [0, 1, far])
+            assert oracle.check([0], 3, [10, 11, padding], [0, 1, far])
 
 
 @given(problems(most_rows=30, widths=[1, 2, 9]), metrics, st.randoms())
@@ -416,7 +416,7 @@ def test_a_wrong_value_is_explained_and_a_hopeless_search_refused(monkeypatch):
     assert oracle.check_value([0], 2, 6).reason == "the value is 6, but the 2 nearest rows give 5"
     assert "no other choice among ties" in oracle.check_value([0], 1, 5).reason
     assert oracle.check_value([0], 1, math.nan).fault == "type"
-    monkeypatch.setattr("pyknn.oracle.ties.MAX_STEPS", 1000)
+    monkeypatch.setattr("pyknn.oracle.ties.MAX_SUMS", 1000)
     targets = np.random.default_rng(0).random(60)
     oracle = Oracle([[1]] * 60, targets)
     assert oracle.check_value([0], 20, targets[:20].mean()) and not oracle.check_value([0], 20, 0.9)
@@ -498,3 +498,58 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_usearchs_padding_is_valid_but_a_masked_row_is_not():
+    oracle, nan = Oracle([[1], [4], [2]]), math.nan
+    assert oracle.check([0], 5, np.uint64([0, 2, 1, 0, 0]), np.float32([1, 2, 4, nan, nan]))
+    assert oracle.check([0], 5, [0, 2, 1, 0, 0]).fault == "repeat"
+    assert oracle.check([0], 4, [0, 2, 1, 0], [1, 2, 4, 1]).fault == "repeat"
+    assert oracle.check([0], 2, [0, 2], [1, math.inf], among=[0]).fault == "filter"
+    assert oracle.check([0], 2, [0, 2], [1, nan]).fault == "distance"
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_an_empty_store_is_judged(metric):
+    oracle = Oracle([], ids=[], metric=metric)
+    assert oracle.check([1, 2], 3, []) and oracle.check([1], 2, [-1, -1], [math.inf] * 2)
+    assert oracle.check([1], 1, [0]).reason == "no row has the id 0"
+    assert oracle.nearest([1], 3) == [] and oracle.recall([[1]], 3, [[]]) == 1
+    assert oracle.check_radius([1], 5, []) and not oracle.check_radius([1], 5, [7])
+
+
+def test_an_approximate_answer_may_miss_but_not_mislead():
+    oracle = Oracle([[0], [1], [2], [3], [4]])
+
+    def check(*answer, **options):
+        return oracle.check([0], 2, *answer, approximate=True, **options)
+
+    assert [check(ids).recall for ids in ([0, 1], [0, 4], [1], [3, -1], [])] == [1, 0.5, 0.5, 0, 0]
+    assert check([0, 0], [0, math.nan]).recall == 0.5 and check([3, 4], among=[3, 4]).recall == 1
+    faults = [check([4, 0]), check([0, 0]), check([9]), check([0, 1, 2]), check([3], [2])]
+    assert [verdict.fault for verdict in faults] == "order repeat range count distance".split()
+    assert check([0], among=[1]).fault == "filter"
+
+
+def test_recall_among_the_rows_that_a_filter_allows():
+    oracle = Oracle([[0], [1], [2], [3]], ids="abcd")
+    answers = [["b", "c"], ["a", "b"], ["b", "d"]]
+    assert [oracle.recall([[0]], 2, [x], among="bcd") for x in answers] == [1, 0.5, 0.5]
+    assert oracle.recall([[0]], 2, answers[:1]) == 0.5
+    assert oracle.recall([[0]], 9, [["d"]], among="d") == 1
+
+
+def test_recall_searches_once_for_each_query_k_and_filter(monkeypatch):
+    oracle, searches = Oracle([[0], [1], [2], [3]]), []
+    shortlist = oracle._ranking.shortlist
+    monkeypatch.setattr(
+        oracle._ranking, "shortlist", lambda *x, **y: searches.append(x) or shortlist(*x, **y)
+    )
+    queries = [[0], [3]]
+    assert oracle.recall(queries, 1, [[0], [3]]) == 1
+    assert oracle.recall(np.array(queries), 1, [[0], [2]]) == 0.5 and len(searches) == 2
+    assert oracle.recall(queries, 2, [[0], [2]]) == 0.5 and len(searches) == 4
+    for among in ([1, 2], {2, 1}):
+        assert oracle.recall(queries, 1, [[1], [2]], among=among) == 1 and len(searches) == 6
+    queries[0][0] = 3
+    assert oracle.recall(queries, 1, [[0], [3]]) == 0.5

@@ -37,9 +37,10 @@ def check_options(parser: ArgumentParser) -> None:
 def check(args: Namespace) -> int:
     """Print the smallest case of each kind of fault. Return 1 if any answer is wrong."""
     results = check_files(args.cases, args.answers, args.encoding)
-    wrong = sorted((result for result in results if result.faults), key=lambda result: result.size)
+    wrong = [result for result in results if not all(result.verdicts)]
     lines: dict[str, list[str]] = {}
-    for line, id, _, faults in wrong:
+    for line, id, _, verdicts in sorted(wrong, key=lambda result: result.size):
+        faults = [(query, verdict) for query, verdict in enumerate(verdicts) if not verdict]
         # A wrong order is the mildest fault, so it must not hide another fault of the same answer.
         query, verdict = min(faults, key=lambda fault: fault[1].fault == "order")
         more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""

@@ -9,7 +9,7 @@ ranking    finds the rows near a query, and gives each an interval of allowed di
 ties       every way to choose k rows, and to vote, when those intervals overlap
 judge      `Oracle`, which judges one answer
 report     `Report` and `Failure`, and the Python source of a failing test case
-outcomes   what all test cases have in common, and the result of running one
+outcomes   the result of running a test case
 cases      a test case for a search or a classifier
 stores     a test case for a vector store, which is a history of calls
 families   makes the test cases for searches and classifiers

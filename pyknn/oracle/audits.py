@@ -11,12 +11,12 @@ from statistics import fmean
 from typing import get_args
 
 from .cases import Case
-from .families import CLASSIFIER_STAGES, SAMPLES, STAGES, Families, Group, checked_count
+from .families import CLASSIFIER_STAGES, SAMPLES, STAGES, Families, Group, check_count
 from .histories import LARGE_SIZES, SMALL_SIZES, random_history, tag_histories
 from .metrics import Rules
-from .minimiser import Minimiser
+from .minimiser import AnyCase, Minimiser
 from .mistakes import CAUSES, Cause, find_cause
-from .outcomes import AnyCase, Outcome, Subject
+from .outcomes import Outcome, Subject
 from .report import Failure, Report
 from .stores import OPERATORS, History
 
@@ -43,8 +43,6 @@ def audit(
     >>> bool(report), len(report.failures[0].data)
     (False, 2)
     """
-    if not callable(search):
-        raise TypeError("search must be a function: search(data, queries, k) -> lists of indices")
     rules = Rules(metric, precision, tolerance, ordered, approximate)
     families = Families(rules, max_rows, max_columns)
     stages = [*(map(families.family, names) for names in STAGES), [families.refusable()]]
@@ -67,8 +65,6 @@ def audit_classifier(
     >>> audit_classifier(lambda inX, dataSet, labels, k: labels[0]).failures[0].k
     1
     """
-    if not callable(classify0):
-        raise TypeError("classify0 must be a function: classify0(inX, dataSet, labels, k) -> label")
     if group not in (None, *get_args(Group)):
         raise ValueError(f"group is {group!r:.40}; use one of {', '.join(get_args(Group))}")
     families = Families(Rules(), max_rows, max_columns)
@@ -108,14 +104,12 @@ def audit_store(
     An id is an integer and a tag is text. `where` is None, or (operator, tag) with one of the
     `operators`. For example, ("<", "b") allows only the items whose tag is less than "b".
     """
-    if not callable(adapter):
-        raise TypeError("adapter must be a class, so that adapter(width) makes an empty store")
     if isinstance(operators, str) or not set(operators) <= set(OPERATORS):
         raise ValueError(f"operators is {operators!r:.40}; give a list from {' '.join(OPERATORS)}")
     rules = Rules(metric, precision, tolerance, approximate=approximate).checked()
     upkeep = [method for method in ("compact", "reopen") if hasattr(adapter, method)]
     history = partial(random_history, rules=rules, operators=sorted(operators), upkeep=upkeep)
-    large = checked_count(histories or 0, "histories") * len(LARGE_SIZES) // 100
+    large = check_count(histories, "histories") * len(LARGE_SIZES) // 100
     small = chain(
         tag_histories(rules, operators, upkeep),
         (history(seed, SMALL_SIZES) for seed in range(histories - large)),
@@ -137,6 +131,8 @@ def run(
     checked: str,
 ) -> Report:
     """Run the stages until one fails. A stage holds families, and a family holds test cases."""
+    if not callable(subject):
+        raise TypeError(f"{subject!r:.40} must be a function, or for audit_store a class")
     outcomes, largest = [], Counter[str]()
     failed: dict[tuple[str, ...], Minimiser[AnyCase]] = {}  # The first failure of each kind.
     for stage in stages:
@@ -166,9 +162,12 @@ def run(
 def low_recalls(recalls: list[tuple[str, float]]) -> list[Failure]:
     """Return a failure for each kind of search that finds almost none of the true neighbours."""
     means = {kind: fmean(x for its, x in recalls if its == kind) for kind in dict(recalls)}
-    advice = "audit without approximate=True to see an example of a miss"
     return [
-        Failure("recall", f"{kind} have a recall of only {mean:.1%}; {advice}")
+        Failure(
+            "recall",
+            f"{kind} have a recall of only {mean:.1%}; "
+            "audit without approximate=True to see an example of a miss",
+        )
         for kind, mean in means.items()
         if mean < MIN_RECALL
     ]
@@ -211,6 +210,6 @@ def store_failure(history: History, outcome: Outcome) -> Failure:
         history.script(),
         list(outcome.answers),
         outcome.error,
-        [(step.method, arguments) for step, arguments in history.calls({})],
+        [(step.method, arguments) for _, step, arguments in history.calls({})],
         answer=outcome.answers[0] if outcome.answers else None,
     )

@@ -6,7 +6,7 @@ docs/formats.md describes both files.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import InputError
 from ..files import name_of, read_lines
 from ..textbook import check_k
-from .cases import Case, Matrix
+from .cases import Case
 from .families import STAGES, Families
 from .judge import Verdict
 from .metrics import Rules
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 MAX_LINE = 200_000_000  # The most characters in a line. One line holds a whole data set.
 CASE_KEYS = ("format", "id", "k", "data", "queries")
-CASE_DEFAULTS = {"metric": "euclidean", "precision": "float64", "ordered": True}
+CASE_DEFAULTS: dict[str, Any] = {"metric": "euclidean", "precision": "float64", "ordered": True}
 
 Record = dict[str, Any]  # The JSON object on one line.
 
@@ -36,7 +36,7 @@ class Result(NamedTuple):
     line: int  # The answer's line in its file.
     id: str | int
     size: int  # How many values the case's data has.
-    faults: list[tuple[int, Verdict]]  # The number and the verdict of each query that is wrong.
+    verdicts: list[Verdict]  # One for each query, or only one if the answer is an error.
 
 
 def case_lines(families: Families) -> Iterator[str]:
@@ -68,13 +68,13 @@ def check_files(cases: Path, answers: Path, encoding: str = "utf-8") -> list[Res
         with at(answers, line):
             verdicts = read_answer(answer, case)
         with at(cases, case_line):  # The oracle reads the case's numbers only now.
-            faults = [(i, verdict) for i, verdict in enumerate(verdicts) if not verdict]
-        results.append(Result(line, record["id"], case.sizes()["values"], faults))
+            results.append(Result(line, record["id"], case.sizes()["values"], list(verdicts)))
     if not results:
         raise ValueError(f"{name_of(cases)} has no cases; write them with `pyknn cases`")
     for id, (line, _) in waiting.items():
-        cause = f"{name_of(cases)} has no case with the id {id!r}"
-        raise InputError(cause, file=name_of(answers), line=line)
+        raise InputError(
+            f"{name_of(cases)} has no case with the id {id!r}", file=name_of(answers), line=line
+        )
     return results
 
 
@@ -84,9 +84,12 @@ def at(path: Path, line: int) -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        advice = "write one whole JSON object on each line"
         raise InputError(
-            error.msg, advice, file=name_of(path), line=line, character=error.pos + 1
+            error.msg,
+            "write one whole JSON object on each line",
+            file=name_of(path),
+            line=line,
+            character=error.pos + 1,
         ) from None
     except (RecursionError, TypeError, ValueError) as error:
         raise InputError(str(error), file=name_of(path), line=line) from None
@@ -114,44 +117,46 @@ def read_case(record: Record) -> Case:
         raise ValueError(
             f"the format is {record['format']!r:.40}, and this pyknn reads {FORMAT}; upgrade pyknn"
         )
-    check_keys(record, CASE_KEYS, list(CASE_DEFAULTS))
-    metric, precision, ordered = (record.get(*default) for default in CASE_DEFAULTS.items())
-    if not isinstance(ordered, bool):
+    check_keys(record, CASE_KEYS, CASE_DEFAULTS)
+    case = {**CASE_DEFAULTS, **record}
+    if not isinstance(case["ordered"], bool):
         raise ValueError('"ordered" must be true or false')
-    data, queries = read_matrix(record, "data"), read_matrix(record, "queries")
-    rules = Rules(metric, precision, ordered=ordered).checked()
-    return Case(data, queries, check_k(record["k"], len(data)), rules)
+    rules = Rules(case["metric"], case["precision"], ordered=case["ordered"]).checked()
+    return Case(case["data"], case["queries"], check_k(case["k"], len(case["data"])), rules)
 
 
-def read_answer(record: Record, case: Case) -> Iterator[Verdict]:
-    """Check the form of an answer now, and return an iterator that judges each of its queries."""
-    required = "error" if "error" in record else "indices"
-    check_keys(record, [required], ["indices", "distances", *CASE_KEYS, *CASE_DEFAULTS])
+def read_answer(record: Record, case: Case) -> Iterable[Verdict]:
+    """Check the form of an answer now. Its queries are judged when the result is iterated."""
     if "error" in record:
-        return iter([Verdict(f"the program reports an error: {record['error']!s:.200}", "raised")])
-    indices = read_matrix(record, "indices", len(case.queries))
-    distances = read_matrix(record, "distances", len(indices)) if "distances" in record else None
-    return case.verdicts(indices, distances)
+        return [Verdict(f"the program reports an error: {record['error']!s:.200}", "raised")]
+    check_keys(record, ["indices"], ["distances", *CASE_KEYS, *CASE_DEFAULTS])
+    for key in ("indices", "distances"):
+        if key in record and len(record[key]) != len(case.queries):
+            raise ValueError(
+                f'"{key}" has {len(record[key])} lists for {len(case.queries)} queries'
+            )
+    return case.verdicts(record["indices"], record.get("distances"))
 
 
-def check_keys(record: Record, required: Sequence[str], optional: Sequence[str]) -> None:
-    """Refuse a missing key. Refuse a misspelt key too, because its value would not be checked."""
+def check_keys(record: Record, required: Collection[str], optional: Collection[str]) -> None:
+    """Refuse a key that is missing, that is not known, or that should hold a table and does not.
+
+    A misspelt key is refused because its value would otherwise not be checked.
+    """
     for key in [*required, *record]:
         if key not in record:
             raise ValueError(f'"{key}" is missing; each line needs {", ".join(required)}')
         if key not in (*required, *optional):
             raise ValueError(f"{key!r:.40} is not a known key; correct it or leave it out")
+        if key in ("data", "queries", "indices", "distances"):
+            check_table(key, record[key])
 
 
-def read_matrix(record: Record, key: str, queries: int = 0) -> Matrix:
-    """Return the lists of numbers under a key. An answer must have one list for each query."""
-    rows = record[key]
+def check_table(key: str, rows: object) -> None:
+    """Refuse a value that is not a list of lists of numbers."""
     kinds, what = ({int}, "integers") if key == "indices" else ({int, float}, "numbers")
     if not (isinstance(rows, list) and rows):
         raise ValueError(f'"{key}" must be a list of one or more lists of {what}')
     for i, row in enumerate(rows):
         if not (isinstance(row, list) and set(map(type, row)) <= kinds):
             raise ValueError(f'"{key}", item {i}: give a list of {what}, not {row!r:.40}')
-    if queries not in (0, len(rows)):
-        raise ValueError(f'"{key}" has {len(rows)} lists for {queries} queries')
-    return rows

@@ -120,8 +120,7 @@ class Case:
 
     def shortcuts(self, position: int) -> list[Case]:
         """Return the case with only the failing query: once, and then as often as before."""
-        query = self.queries[position]
-        return [replace(self, queries=[query] * count) for count in (1, len(self.queries))]
+        return [replace(self, queries=[self.queries[position]] * n) for n in (1, len(self.queries))]
 
     def parts(self) -> list[Part[Case]]:
         """Return the lists from which the minimiser may drop items."""

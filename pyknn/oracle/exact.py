@@ -14,11 +14,11 @@ from fractions import Fraction
 from operator import index
 from typing import Any, Union
 
+from ..errors import located
 from ..textbook import check_number, check_row
 
 Number = Union[float, Fraction]
 Row = tuple[Number, ...]
-Integers = tuple[list[int], int]  # A row as (its numerators, their common denominator).
 
 MAX_EXPONENT = 10_000  # A short Decimal such as 1e999999999 would fill the memory as a Fraction.
 # A number this large becomes infinity if it is rounded to float64 and then to float32.
@@ -34,11 +34,11 @@ def exact_row(values: Sequence[Any], name: str, width: int) -> Row:
         if set(map(type, values)) <= {float, int} and math.hypot(*values) < 2.0**53:
             return tuple(map(float, values))
     numbers: list[Number] = []
-    for value in values:
-        try:
+    try:
+        for value in values:
             numbers.append(exact_number(value))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{name}, column {len(numbers)}: {error}") from None
+    except (TypeError, ValueError) as error:
+        raise located(error, name, column=len(numbers)) from None
     return tuple(numbers)
 
 
@@ -68,7 +68,7 @@ def to_float32(row: Sequence[Any], name: str) -> Row:
     return tuple(array("f", row))
 
 
-def as_integers(row: Sequence[Number]) -> Integers:
+def as_integers(row: Sequence[Number]) -> tuple[list[int], int]:
     """Return the row's numerators over one denominator. Integers add far faster than Fractions.
 
     >>> as_integers([0.5, 3.0])
@@ -79,11 +79,7 @@ def as_integers(row: Sequence[Number]) -> Integers:
     return [numerator * (common // denominator) for numerator, denominator in ratios], common
 
 
-def aligned(first: Integers, second: Integers) -> tuple[list[int], list[int], int]:
-    """Bring two rows to the same denominator. Return their numerators and that denominator."""
-    common = math.lcm(first[1], second[1])
-    a, b = (
-        row if denominator == common else [x * (common // denominator) for x in row]
-        for row, denominator in (first, second)
-    )
-    return a, b, common
+def aligned(a: Sequence[Number], b: Sequence[Number]) -> tuple[list[int], list[int], int]:
+    """Return the numerators of two rows over the same denominator, and that denominator."""
+    numerators, denominator = as_integers([*a, *b])
+    return numerators[: len(a)], numerators[len(a) :], denominator

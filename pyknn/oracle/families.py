@@ -8,21 +8,22 @@ underflow.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, product
+from itertools import chain, cycle, product, starmap
 from random import Random
 from typing import Any, Literal
 
-from .cases import Case, Matrix
+from .cases import Case, Matrix, as_lists
 from .exact import as_integers, to_float32
 from .judge import is_index
 from .metrics import METRICS, PRECISIONS, Rules
 
-Problems = Iterator[tuple[Matrix, Matrix, int]]  # Each problem is (data, queries, k).
+Problem = tuple[Matrix, Matrix, int]  # (data, queries, k)
 
-BLOCKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)  # Fast code often works in blocks of these sizes.
+# Fast code often works in blocks whose size is a power of two: 3, 4, 5, 7, 8, 9 and so on to 1,025.
+BLOCK_EDGES = [2**power + step for power in range(2, 11) for step in (-1, 0, 1)]
 # An audit runs in stages, and ends with the first stage that fails. A simple fault would show again
 # in every later family, and large cases are slow to minimise.
 SIMPLE = ["basics", "samples"]
@@ -49,14 +50,16 @@ LABEL_NAMES: list[tuple[str, Sequence[object]]] = [
 
 
 class Families:
-    """Makes seeded test cases within the given limits. Each family in STAGES is a method."""
+    """Makes seeded test cases within the given limits. FAMILIES says what each family holds."""
 
     def __init__(
         self, rules: Rules, max_rows: int | None = None, max_columns: int | None = None
     ) -> None:
         self.rules = rules.checked()
-        self.max_rows = checked_count(max_rows, "the limit on rows")
-        self.max_columns = checked_count(max_columns, "the limit on columns")
+        self.max_rows = 10**9 if max_rows is None else check_count(max_rows, "the limit on rows")
+        self.max_columns = (
+            10**9 if max_columns is None else check_count(max_columns, "the limit on columns")
+        )
         self.metric, self.is_float32 = METRICS[rules.metric], rules.precision == "float32"
         self.random = Random(0)
         self.large_offsets = (10_000, -(2**23)) if self.is_float32 else (1_700_000_000, -(2**52))
@@ -64,10 +67,11 @@ class Families:
     def family(self, name: str) -> Iterator[Case]:
         """Yield the cases of one family, cut down to the limits."""
         self.random.seed(name)  # A family's cases must not depend on how far the others have run.
-        for data, queries, k in getattr(self, name)():
+        for data, queries, k in FAMILIES[name](self):
             count = min(len(data), self.max_rows)
-            rows = [row[: self.max_columns] for row in data[:count] + queries]
-            rows = self.in_format(rows, count)
+            rows = self.in_format(
+                [row[: self.max_columns] for row in data[:count] + queries], count
+            )
             yield Case(rows[:count], rows[count:], min(k, count), self.rules)
 
     def refusable(self) -> Iterator[Case]:
@@ -80,8 +84,7 @@ class Families:
             yield replace(case, k=len(case.data) + 2)
             is_positive = min(chain(*case.data, *case.queries)) > 0
             if self.metric.sees == "direction" and is_positive and case.k < len(case.data):
-                zeros = [0 * x for x in case.data[0]]
-                yield replace(case, data=self.shuffled([zeros, *case.data[1:]]))
+                yield replace(case, data=[[0 * x for x in case.data[0]], *case.data[1:]])
 
     def labelled(self, name: str) -> Iterator[tuple[str, Case]]:
         """Yield (group, case) for a classifier. It takes one query at a time, so it gets fewer."""
@@ -148,221 +151,249 @@ class Families:
         """Return a copy of the items in random order."""
         return self.random.sample(items, len(items))
 
-    # The families
+    def problem(
+        self,
+        count: int,
+        width: int,
+        queries: int,
+        k: int,
+        low: int = -99,
+        high: int = 99,
+        scales: Sequence[float] = (1,),
+        offsets: Sequence[float] = (0,),
+    ) -> Problem:
+        """Return `count` rows and some queries, made of random integers from `low` to `high`.
 
-    def basics(self) -> Problems:
-        """A few rows with no negative values."""
-        for (count, k), width in product([(1, 1), (2, 1), (3, 2), (6, 1), (12, 3)], (1, 2, 3)):
-            yield self.grid(count, width, 1), self.grid(6, width, 1), k
-        for high in (1, 255, 40_000):  # Code may store these in an integer type that is too small.
-            yield self.grid(20, 12, 0, high), self.grid(4, 12, 0, high), 5
+        Each column is multiplied by a scale, and then moved by an offset. If there are fewer scales
+        or offsets than columns, they are used again from the start.
+        """
+        rows = [
+            [x * scale + offset for x, scale, offset in zip(row, cycle(scales), cycle(offsets))]
+            for row in self.grid(min(count, self.max_rows) + queries, width, low, high)
+        ]
+        return rows[:-queries], rows[-queries:], k
 
-    def samples(self) -> Problems:
-        """Small cases with few ties, on which known mistakes are told apart."""
+    # The parts that FAMILIES is made of
+
+    def samples(self) -> Iterable[Problem]:
+        """Yield small problems with few ties, on which known mistakes can be told apart."""
         for count, width, k in product((7, 9, 14), (2, 3, 7), (1, 2, 3, 5, 7)):
-            rows = [[x / 64 for x in row] for row in self.grid(count + 3, width, -200, 200)]
-            corner = [self.random.choice((-4, 4))] * width
-            yield rows[:count], [*rows[count - 1 :], corner], k
+            data, queries, _ = self.problem(count, width, 3, k, -200, 200, scales=[1 / 64])
+            yield data, [data[-1], *queries, [self.random.choice((-4, 4))] * width], k
 
-    def small_ties(self) -> Problems:
-        """A few rows on a line, many of which are equally far from the query."""
-        for count, k in [(4, 3)] * 12 + [(7, 3), (7, 5)] * 4:
-            yield self.grid(count, 1, 1, 5), [[2], [3], [4]], k
+    def duplicates(self, distinct: int, times: int, k: int) -> Problem:
+        """Return rows that each occur several times. One query occurs twice too."""
+        rows = self.grid(distinct, 2)
+        return self.shuffled(rows * times), rows + self.grid(2, 2) * 2, k
 
-    def timestamps(self) -> Problems:
-        """A few large values that are close together."""
-        for _ in range(20):
-            rows = [[x + self.large_offsets[0]] for (x,) in self.grid(10, 1, 0, 150)]
-            yield rows[:4], rows[4:], 1
+    def lattice(self, width: int, k: int) -> Problem:
+        """Return different rows of which many are exactly equally far from a query."""
+        rows = as_lists(product((-2, 0, 2), repeat=width))
+        return self.shuffled(rows), self.grid(5, width, -2, 2), k
 
-    def close_votes(self) -> Problems:
-        """Values of k from small to large, which `won_by_one` gives a close vote."""
-        for k in [*range(3, 14), *range(3, 32, 2), 51, 101, 257, 601] * 2:
-            yield self.grid(k + self.random.randrange(k), 3), self.grid(1, 3), k
-
-    def signs(self) -> Problems:
-        """Negative values, and zeros with both signs."""
-        for width, high in product((1, 2, 5), (9, -1)):
-            yield self.grid(10, width, -9, high), self.grid(5, width, -9, 9), 4
-        yield [[1, 0.0], [-0.0, 2], [0.0, -0.0], [-3, 0.0]], [[-0.0, 0.0], [-2, -0.0]], 2
-
-    def matches(self) -> Problems:
-        """Queries that are rows of the data."""
-        for width, k in product((1, 3, 20), (1, 3)):
-            data = self.grid(9, width)
-            yield data, data, k
-            yield data, self.shuffled(data)[:3], k
-
-    def duplicates(self) -> Problems:
-        """Rows that occur several times, and queries that do too."""
-        for distinct, copies, k in [(1, 3, 2), (3, 2, 1), (3, 3, 4), (4, 40, 50)]:
-            rows = self.grid(distinct, 2)
-            yield self.shuffled(rows * copies), rows + self.grid(2, 2) * 2, k
-        yield [[3, 1]] * 2000 + [[8, 9]], [[7, 9], [3, 1]], 2
-
-    def ties(self) -> Problems:
-        """Different rows that are exactly equally far from the query."""
-        yield [[7], [3], [9], [1]], [[5]], 3
-        for width, k in product((2, 3, 4), (1, 2, 5, 8)):
-            lattice = [list(row) for row in product((-2, 0, 2), repeat=width)]
-            yield self.shuffled(lattice), self.grid(5, width, -2, 2), k
-
-    def every_k(self) -> Problems:
-        """Values of k from 1 to the number of rows."""
-        for count in (2, 3, 7, 40, 300, 1100):
-            data, queries = self.grid(count, 2), self.grid(1 if count > 100 else 3, 2)
-            for k in sorted({1, count // 2, count - 1, count} if count < 1000 else {count}):
-                yield data, queries, k
-        for k in (33, 300):  # The rows are sorted, so all neighbours crowd into one block.
-            yield [[i, 600] for i in range(600)], [[0, 600], [390, 600]], k
-
-    def offsets(self) -> Problems:
-        """Large values with small differences. The formula a.a - 2 a.b + b.b loses those."""
-        for offset in self.large_offsets:
-            yield [[offset], [offset + 3], [offset + 9]], [[offset + 8]], 1
-            # Move one column or all columns. Some code uses another formula for many queries.
-            for width, moved in [(2, 2), (16, 1), (16, 16)]:
-                rows = self.grid(64, width, -9, 9)
-                rows = [[x + offset for x in row[:moved]] + row[moved:] for row in rows]
-                yield rows[:40], rows[40:], 3
-            # These rows are far apart, so subtracting their mean does not make them small.
-            yield [[0], [offset], [offset + 3], [offset + 9]], [[offset + 8], [offset + 1]], 2
-            yield [[1], [4], [offset * 256]], [[2], [3]], 2
-
-    def scales(self) -> Problems:
-        """Very small and very large values, also side by side."""
-        widest = (54 if self.is_float32 else 500) // (1 + (self.metric.sees == "direction")) - 4
+    def scales(self) -> Iterable[Problem]:
+        """Yield very small and very large values, also side by side."""
+        is_cosine = self.metric.sees == "direction"
+        widest = (54 if self.is_float32 else 500) // (2 if is_cosine else 1) - 4
         powers = [power for power in (4, 12, 20, 40, 80, 200) if power < widest] + [widest]
         for power, sign in product(powers, (-1, 1)):
-            rows = [[x * 2.0 ** (sign * power) for x in row] for row in self.grid(14, 3, -60, 60)]
-            yield rows[:10], rows[10:], 3
-        for powers_by_column in [(-12, 0, 12), (12, 0, -12)]:
-            rows = [list(map(math.ldexp, row, powers_by_column)) for row in self.grid(30, 3, -2, 2)]
-            yield rows[:24], rows[24:], 6
-        for power in (-24, -widest * 3 // 2 if self.metric.sees == "direction" else -widest):
+            yield self.problem(10, 3, 4, 3, -60, 60, scales=[2.0 ** (sign * power)])
+        for scale in (2.0**-12, 2.0**12):  # The columns have different scales.
+            yield self.problem(24, 3, 6, 6, -2, 2, scales=[scale, 1, 1 / scale])
+        for power in (-24, -widest * 3 // 2 if is_cosine else -widest):  # So do the rows.
             short = [[x * 2.0**power for x in row] for row in self.grid(6, 3, -5, 5)]
-            yield self.shuffled(short + self.grid(6, 3)), self.grid(6, 3), 3  # Beside long rows.
+            yield self.shuffled(short + self.grid(6, 3)), self.grid(6, 3), 3
 
-    def near_ties(self) -> Problems:
-        """Rows whose distances differ by only a little more than rounding could explain.
+    def near_ties(self) -> Iterable[Problem]:
+        """Yield rows whose distances differ by only a little more than rounding could explain.
 
         There are also cases with hundreds of such rows, because some code first makes a shortlist
         in a lower precision, and then ranks only that shortlist exactly.
         """
+        roundoff = PRECISIONS[self.rules.precision][0] or Fraction(1, 2**120)
         for width, count in [(1, 6), (2, 6), (3, 6), (8, 6), (40, 6), (1, 30), (2, 300)]:
-            roundoff = PRECISIONS[self.rules.precision][0] or Fraction(1, 2**120)
-            terms = 3 if self.metric.sees == "direction" else 1
-            gap = 2 * terms * self.rules.relative_error(width) + 3 * roundoff
+            error = self.rules.relative_error(width)
             base = [Fraction(self.random.randrange(64, 128), 64) for _ in range(width)]
-            if (
-                self.metric.sees == "direction"
-            ):  # Start at a right angle to the query, and turn away.
+            if self.metric.sees == "direction":  # Start at a right angle, and turn away slowly.
                 query = [1] + [0] * (width - 1)
-                step = gap * math.ceil(math.hypot(*base[1:]))
+                step = (6 * error + 3 * roundoff) * math.ceil(math.hypot(*base[1:]))
                 rows = [[-j * step, *self.shuffled(base[1:])] for j in range(count)]
-            else:
-                flip = -self.metric.sign  # For a distance, the rows lie on both sides of zero.
-                query = [int(flip > 0)] * width
-                rows = [[x * (1 + j * gap) * flip**j for x in base] for j in range(count)]
+            else:  # For a distance, the rows lie on both sides of zero, which is the query.
+                query = [0 if self.metric.sign > 0 else 1] * width
+                step, flip = 2 * error + 3 * roundoff, -self.metric.sign
+                rows = [[x * (1 + j * step) * flip**j for x in base] for j in range(count)]
             for data, k in product((rows[::-1], rows, self.shuffled(rows)), (1, 6)):
                 yield data, [query], k
-        almost_unit = [[1 + j * 2.0**-20, j * 2.0**-11] for j in range(5)]
-        yield self.shuffled(almost_unit), [[1, 0]], 2
+        # These rows are so close to length 1 that code may skip normalising them.
+        yield self.shuffled([[1 + j * 2.0**-20, j * 2.0**-11] for j in range(5)]), [[1, 0]], 2
 
-    def shapes(self) -> Problems:
-        """Sorted rows, constant columns, sparse rows, an outlier, and a square matrix."""
-        line = [[i, 2 * i + 50] for i in range(50)]
-        sparse = [
-            [x if self.random.random() < 0.2 else 0 for x in row] for row in self.grid(30, 10)
-        ]
-        for data in (
-            line,
-            line[::-1],
-            [[7, x, 0] for (x,) in self.grid(30, 1)],
-            sparse,
-            [*self.grid(30, 2), [90_000, -90_000]],
-            self.grid(6, 6),
-        ):
-            width = len(data[0])
-            outside = self.grid(2, width, -9999, 9999)
-            yield data, [*self.grid(3, width), *outside, [0] * width, data[-1]], 3
+    def around_data(self, data: Matrix) -> Problem:
+        """Return the data with queries that are inside it, far outside it, at zero and on a row."""
+        width = len(data[0])
+        outside = self.grid(2, width, -9999, 9999)
+        return data, [*self.grid(3, width), *outside, [0] * width, data[-1]], 3
 
-    def trees(self) -> Problems:
-        """Enough rows and queries for a tree to prune wrongly, at distances below and above 1."""
-        for width, size, k in [
-            (1, 1, 2),
-            (2, 1, 1),
-            (2, 999, 7),
-            (3, 999, 1),
-            (3, 1, 12),
-            (8, 9, 4),
-        ]:
-            rows = [[self.random.uniform(-size, size) for _ in range(width)] for _ in range(440)]
-            yield rows[:400], rows[400:], k
-        if self.metric.sees == "values":  # Queries near a midpoint have two almost equal answers.
-            line = [[i * 2**16] for i in range(128)]
-            yield line, [[x + 2**15 + step] for (x,) in line for step in (-1, 1)], 1
-
-    def columns(self) -> Problems:
-        """Widths at the edges of blocks, with twin rows that differ in only one column."""
-        for width in [*around(BLOCKS), 6, 10, 12, 100, 300, 784]:
-            data = self.grid(6, width, -9, 9)
-            edges = sorted({0, width // 2, width - 2, width - 1})
-            twins = [[*data[0][:j], data[0][j] + 20, *data[0][j + 1 :]] for j in edges]
-            yield self.shuffled(data + twins), [data[0], *twins, *self.grid(1, width, -9, 9)], 3
-        yield self.grid(400, 140, 0, 16), self.grid(4, 140, 0, 16), 3  # Like small pictures.
-
-    def rows(self) -> Problems:
-        """Queries next to the rows at the edges of blocks, and at zero, where padding would be."""
-        for count in sorted([*around(BLOCKS), 100, 101, 1000, 1001, 2049, 4096, 4097]):
-            data = self.grid(count, 2, -999, 999)
-            edges = {0, count // 2, count - 2, count - 1, *(e for e in around(BLOCKS) if e < count)}
-            beside = [[data[i][0] + 1, data[i][1]] for i in sorted(edges)]
-            yield data, [*(beside if count % 64 == 1 else beside[:1] + beside[-3:]), [0, 0]], 2
-
-    def batches(self) -> Problems:
-        """Many queries in one call."""
-        for count in (2, 33, 65, 257, 1025):
-            yield self.grid(8, 2), self.grid(count, 2), 2
-
-    def large(self) -> Problems:
-        """Large offsets again, for code that uses a quicker formula when its input is large."""
-        for count, width, asked in [(4097, 2, 4), (16, 1025, 4), (260, 70, 8), (6, 128, 1025)]:
-            rows = self.grid(count + asked, width, 0, 99 if width == 2 else 3)
-            rows = [[x + self.large_offsets[0], *rest] for x, *rest in rows]
-            yield rows[:count], rows[count:], 3
-
-    def embeddings(self) -> Problems:
-        """Many rows of many columns, in clusters whose rows differ in a few or in all columns."""
+    def embeddings(self) -> Iterable[Problem]:
+        """Yield many wide rows, in clusters whose rows differ in a few or in all columns."""
         for count, width, k in [(3000, 384, 10), (5001, 130, 50), (1200, 800, 3)]:
             count, width = min(count, self.max_rows), min(width, self.max_columns)
-            data: Matrix = []
-            queries = self.grid(3, width, -999, 999)
-            for varied in (min(4, width), min(24, width), width):
-                (centre,) = self.grid(1, width, -600, 600)
-                columns, rows = self.random.sample(range(width), varied), []
-                for noise in self.grid(count // 3 + 4, varied, -399, 399):
-                    rows.append(centre.copy())
-                    for j, x in zip(columns, noise):
-                        rows[-1][j] += x
-                data, queries = data + rows[3:], queries + rows[:3]
-            yield self.shuffled(data)[:count], queries, k
+            clusters = [self.cluster(count // 3 + 4, width, varied) for varied in (4, 24, width)]
+            data = self.shuffled([row for rows in clusters for row in rows[3:]])
+            queries = [row for rows in clusters for row in rows[:3]]
+            yield data[:count], self.grid(3, width, -999, 999) + queries, k
 
-    def extremes(self) -> Problems:
-        """More rows than 16 bits can count, and more columns than a large embedding has."""
-        for count, width in [(66_000, 2), (8, 4100)]:
-            data = self.grid(min(count, self.max_rows), width, -9999, 9999)
-            data[0] = [*data[-1][:-1], data[-1][-1] + 1]
-            yield data, [data[-1], data[len(data) // 2], *self.grid(2, width, -9999, 9999)], 3
+    def twins(self, width: int) -> Problem:
+        """Return rows that differ in only one column, which a faulty loop is likely to skip."""
+        first, *others = self.grid(6, width, -9, 9)
+        columns = sorted({0, width // 2, width - 2, width - 1})
+        twins = [[*first[:j], first[j] + 20, *first[j + 1 :]] for j in columns]
+        return self.shuffled([first, *twins, *others]), [first, *twins, *self.grid(1, width)], 3
+
+    def edges(self, count: int) -> Problem:
+        """Return queries next to the rows at the edges of blocks, and at zero, where padding is."""
+        data = self.grid(min(count, self.max_rows), 2, -999, 999)
+        inner = [count // 2, *BLOCK_EDGES] if count % 64 == 1 else [count // 2]
+        rows = sorted({i for i in (0, *inner, count - 2, count - 1) if i < len(data)})
+        return data, [*([data[i][0] + 1, data[i][1]] for i in rows), [0, 0]], 2
+
+    def cluster(self, count: int, width: int, varied: int) -> Matrix:
+        """Return rows around a random centre, which differ only in `varied` of their columns."""
+        (centre,) = self.grid(1, width, -600, 600)
+        columns = self.shuffled(list(range(width)))[:varied]
+        noise = [dict(zip(columns, row)) for row in self.grid(count, len(columns), -399, 399)]
+        return [[x + added.get(j, 0) for j, x in enumerate(centre)] for added in noise]
 
 
-def checked_count(count: int | None, name: str) -> int:
-    """Refuse a count that is not a positive integer. None stands for no limit."""
-    if not (count is None or (is_index(count) and count > 0)):
+FAMILIES: dict[str, Callable[[Families], Iterable[Problem]]] = {
+    # A few rows with no negative values. Code may store those in too small an integer type.
+    "basics": lambda make: [
+        *(
+            make.problem(count, width, 6, k, low=1)
+            for count, k in [(1, 1), (2, 1), (3, 2), (6, 1), (12, 3)]
+            for width in (1, 2, 3)
+        ),
+        *(make.problem(20, 12, 4, 5, low=0, high=high) for high in (1, 255, 40_000)),
+    ],
+    "samples": Families.samples,
+    # A few rows on a line, many of which are equally far from the query.
+    "small_ties": lambda make: (
+        (make.grid(count, 1, 1, 5), [[2], [3], [4]], k)
+        for count, k in [(4, 3)] * 12 + [(7, 3), (7, 5)] * 4
+    ),
+    # A few large values that are close together.
+    "timestamps": lambda make: (
+        make.problem(4, 1, 6, 1, low=0, high=150, offsets=make.large_offsets) for _ in range(20)
+    ),
+    # Values of k from small to large, to which `won_by_one` gives a close vote.
+    "close_votes": lambda make: (
+        make.problem(k + make.random.randrange(k), 3, 1, k)
+        for k in [*range(3, 14), *range(3, 32, 2), 51, 101, 257, 601] * 2
+    ),
+    # Negative values, and zeros with both signs.
+    "signs": lambda make: [
+        *(make.problem(10, width, 5, 4, -9, high) for width in (1, 2, 5) for high in (9, -1)),
+        ([[1, 0.0], [-0.0, 2], [0.0, -0.0], [-3, 0.0]], [[-0.0, 0.0], [-2, -0.0]], 2),
+    ],
+    # Queries that are rows of the data: all the rows in order, or a few in random order.
+    "matches": lambda make: (
+        (data, queries, k)
+        for data in (make.grid(9, width) for width in (1, 3, 20))
+        for queries, k in product((data, make.shuffled(data)[:3]), (1, 3))
+    ),
+    "duplicates": lambda make: [
+        *starmap(make.duplicates, [(1, 3, 2), (3, 2, 1), (3, 3, 4), (4, 40, 50)]),
+        ([[3, 1]] * 2000 + [[8, 9]], [[7, 9], [3, 1]], 2),
+    ],
+    "ties": lambda make: starmap(make.lattice, product((1, 2, 3, 4), (1, 2, 5, 8))),
+    # Values of k from 1 to the number of rows. In sorted rows, all neighbours are in one block.
+    "every_k": lambda make: [
+        *(
+            make.problem(count, 2, 1 if count > 100 else 3, k)
+            for count in (2, 3, 7, 40, 300)
+            for k in sorted({1, count // 2, count - 1, count})
+        ),
+        make.problem(1100, 2, 1, 1100),
+        *(([[i, 600] for i in range(600)], [[0, 600], [390, 600]], k) for k in (33, 300)),
+    ],
+    # Large values with small differences, which the formula a.a - 2 a.b + b.b loses.
+    "offsets": lambda make: (
+        problem
+        for big in make.large_offsets
+        for problem in [
+            ([[big], [big + 3], [big + 9]], [[big + 8]], 1),
+            # Some code uses another formula for many columns, or for many queries.
+            make.problem(40, 2, 24, 3, -9, 9, offsets=[big]),
+            make.problem(40, 16, 24, 3, -9, 9, offsets=[big] + [0] * 15),
+            make.problem(40, 16, 24, 3, -9, 9, offsets=[big]),
+            # These rows are far apart, so subtracting their mean does not make them small.
+            ([[0], [big], [big + 3], [big + 9]], [[big + 8], [big + 1]], 2),
+            ([[1], [4], [big * 256]], [[2], [3]], 2),
+        ]
+    ),
+    "scales": Families.scales,
+    "near_ties": Families.near_ties,
+    "shapes": lambda make: map(
+        make.around_data,
+        [
+            [[i, 2 * i + 50] for i in range(50)],  # Sorted rows.
+            [[i, 2 * i + 50] for i in reversed(range(50))],
+            [[7, x, 0] for (x,) in make.grid(30, 1)],  # Constant columns.
+            [[x if x % 5 == 0 else 0 for x in row] for row in make.grid(30, 10)],  # Sparse rows.
+            [*make.grid(30, 2), [90_000, -90_000]],  # An outlier.
+            make.grid(6, 6),  # A square matrix, which can be transposed by mistake.
+        ],
+    ),
+    # Enough rows and queries for a tree to prune wrongly, at distances below and above 1.
+    "trees": lambda make: [
+        *(
+            make.problem(400, width, 40, k, -(10**9), 10**9, scales=[largest / 10**9])
+            for width, largest, k in [
+                (1, 1, 2),
+                (2, 1, 1),
+                (2, 999, 7),
+                (3, 999, 1),
+                (3, 1, 12),
+                (8, 9, 4),
+            ]
+        ),
+        # A query just beside the midpoint of two rows has two almost equally near rows.
+        (
+            [[i * 2**16] for i in range(128)],
+            [[i * 2**16 + 2**15 + side] for i in range(128) for side in (-1, 1)],
+            1,
+        ),
+    ],
+    # Widths at the edges of blocks, and many rows that are like small pictures.
+    "columns": lambda make: [
+        *map(make.twins, [*BLOCK_EDGES, 6, 10, 12, 100, 300, 784]),
+        make.problem(400, 140, 4, 3, low=0, high=16),
+    ],
+    # Numbers of rows at the edges of blocks.
+    "rows": lambda make: map(
+        make.edges, sorted([*BLOCK_EDGES, 100, 101, 1000, 1001, 2049, 4096, 4097])
+    ),
+    # Many queries in one call.
+    "batches": lambda make: (make.problem(8, 2, queries, 2) for queries in (2, 33, 65, 257, 1025)),
+    # A large offset again, for code that uses a quicker formula when its input is large.
+    "large": lambda make: (
+        make.problem(
+            count, width, queries, 3, 0, high, offsets=[make.large_offsets[0]] + [0] * width
+        )
+        for count, width, queries, high in [
+            (4097, 2, 4, 99),
+            (16, 1025, 4, 3),
+            (260, 70, 8, 3),
+            (6, 128, 1025, 3),
+        ]
+    ),
+    "embeddings": Families.embeddings,
+    # More rows than 16 bits can count, and more columns than a large embedding has.
+    "extremes": lambda make: [make.edges(66_000), make.twins(4100)],
+}
+
+
+def check_count(count: int, name: str) -> int:
+    """Refuse a count that is not a positive integer."""
+    if not (is_index(count) and count > 0):
         raise ValueError(f"{name} is {count!r:.40}; give an integer above 0")
-    return count or 10**9
-
-
-def around(sizes: Sequence[int]) -> list[int]:
-    """Return each size with the numbers just below and just above it."""
-    return [size + step for size in sizes for step in (-1, 0, 1)]
+    return count

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -88,7 +88,7 @@ class Oracle:
             )
         self._ranking = Ranking(rows, self._width, self._rules)
         # What `recall` remembers: for each k and set of allowed rows, each query's valid sets.
-        self._known: dict[tuple[int, Sequence[int]], dict[Row, list[Choice]]] = {}
+        self._known: dict[tuple[int, Collection[int]], dict[Row, list[Choice]]] = {}
 
     def nearest(self, query: Values, k: int, *, among: Values | None = None) -> list[Any]:
         """Return the k nearest rows by exact arithmetic. Equally near rows come in row order."""
@@ -130,9 +130,7 @@ class Oracle:
             return Verdict(f"the answer has {len(chosen)} rows, but {wanted}", "count")
         if not (verdict and count):
             return verdict
-        shortlist, is_proven = self._ranking.shortlist(point, allowed, count, tolerant=False)
-        if is_proven and chosen == shortlist and distances is None:
-            return Verdict()
+        shortlist = self._ranking.shortlist(point, allowed, count, tolerant=False)
         omitted = [] if approximate else sorted(set(shortlist).difference(chosen))
         found = self._ranking.measure(point, chosen + omitted)
         verdicts = chain(
@@ -151,23 +149,23 @@ class Oracle:
     ) -> Verdict:
         """Judge an answer that should hold every row at `radius` or nearer, in any order."""
         point, allowed = self._read(query), self._allowed(among)
-        reach = Fraction(2**9999) if radius == math.inf else as_fraction(radius)
-        if reach is None:
+        given = Fraction(2**9999) if radius == math.inf else as_fraction(radius)
+        if given is None:
             raise ValueError(f"radius is {radius!r:.40}; give a number")
         verdict, chosen = self._find_all(as_list(indices, "indices"), allowed)
-        reach *= self._metric.sign
+        reach, held = self._metric.sign * given, set(chosen)
         rounding = abs(reach) * PRECISIONS[self._rules.precision][0]  # The radius is rounded too.
         inner, outer = map(self._metric.key_at, (reach - rounding, reach + rounding))
         bound = float(min(max(reach, Fraction(-1e305)), Fraction(1e305)))
-        shortlist, _ = self._ranking.shortlist(point, allowed, 0, bound)
-        for i, distance in self._ranking.measure(point, chosen).items():
-            if distance.low > outer:
-                reason = f"{self._name(i, distance)} is beyond the radius {radius}"
-                return Verdict(reason, "beyond")
-        for i, distance in self._ranking.measure(point, set(shortlist) - set(chosen)).items():
-            if verdict and distance.high <= inner:
-                reason = f"{self._name(i, distance)} is left out, but is within the radius {radius}"
-                return Verdict(reason, "omitted")
+        shortlist = self._ranking.shortlist(point, allowed, 0, bound)
+        for i, distance in self._ranking.measure(point, chosen + shortlist).items():
+            if i in held and distance.low > outer:
+                return Verdict(f"{self._name(i, distance)} is beyond the radius {radius}", "beyond")
+            if verdict and i not in held and distance.high <= inner:
+                return Verdict(
+                    f"{self._name(i, distance)} is left out, but is within the radius {radius}",
+                    "omitted",
+                )
         return verdict
 
     def admissible_labels(self, query: Values, k: int, weights: str = "uniform") -> set[Any]:
@@ -202,8 +200,9 @@ class Oracle:
         nearest = {i: votes[i][1][1] for i in sorted(found, key=lambda i: (found[i].key, i))[:k]}
         true = sum(targets[i] * weight for i, weight in nearest.items()) / sum(nearest.values())
         ties = ", and no other choice among ties fits" if len(certain + optional) > k else ""
-        reason = f"the value is {value}, but the {k} nearest rows give {float(true):.15g}{ties}"
-        return Verdict(reason, "value")
+        return Verdict(
+            f"the value is {value}, but the {k} nearest rows give {float(true):.15g}{ties}", "value"
+        )
 
     def recall(self, queries: Rows, k: int, answers: Rows, *, among: Values | None = None) -> float:
         """Return the share of the true neighbours that the answers hold.
@@ -270,11 +269,13 @@ class Oracle:
             return Verdict(f"no row has the id {id!r:.40}", "range")
         if is_index(id):
             return Verdict(f"row {id} is out of range: there are {len(self._all)} rows", "range")
-        advice = "give one query's row indices, apart from any distances"
-        return Verdict(f"{id!r:.40} is not an integer; {advice}", "type")
+        return Verdict(
+            f"{id!r:.40} is not an integer; give one query's row indices, apart from any distances",
+            "type",
+        )
 
-    def _allowed(self, among: Values | None) -> Sequence[int]:
-        """Return the indices of the rows that a search may choose from, in order."""
+    def _allowed(self, among: Values | None) -> Collection[int]:
+        """Return the indices of the rows that a search may choose from."""
         if among is None:
             return self._all
         ids = as_list(among, "among")
@@ -283,34 +284,33 @@ class Oracle:
                 raise ValueError("among is a mask; give the indices or ids of the rows it allows")
             if self._find(id) is None:
                 raise ValueError(f"among: {self._unknown(id)}")
-        return tuple(sorted({self._row_of[id] for id in ids}))
+        return frozenset(self._row_of[id] for id in ids)
 
-    def _find_all(self, ids: list[object], allowed: Sequence[int]) -> tuple[Verdict, list[int]]:
+    def _find_all(self, ids: list[object], allowed: Collection[int]) -> tuple[Verdict, list[int]]:
         """Check that the ids belong to allowed rows, and are all different. Return their rows."""
-        is_allowed = (allowed if allowed is self._all else set(allowed)).__contains__
         chosen: dict[int, object] = {}
         for id, i in zip(ids, map(self._find, ids)):
             if i is None:
                 return self._unknown(id), []
             if i in chosen:
                 return Verdict(f"{self._name(i)} is repeated", "repeat"), []
-            if not is_allowed(i):
+            if i not in allowed:
                 return Verdict(f"{self._name(i)} is not among those allowed", "filter"), []
             chosen[i] = id
         return Verdict(), list(chosen)
 
     # Judging
 
-    def _candidates(self, query: Row, k: int, allowed: Sequence[int]) -> dict[int, Distance]:
+    def _candidates(self, query: Row, k: int, allowed: Collection[int]) -> dict[int, Distance]:
         """Measure the rows that may be among the k nearest, allowing for rounding only."""
-        rows, _ = self._ranking.shortlist(query, allowed, k, tolerant=False)
+        rows = self._ranking.shortlist(query, allowed, k, tolerant=False)
         return self._ranking.measure(query, rows, tolerant=False)
 
     def _recall(
         self,
         query: Row,
         k: int,
-        allowed: Sequence[int],
+        allowed: Collection[int],
         chosen: Iterable[int | None],
         known: dict[Row, list[Choice]],
     ) -> float:
@@ -335,7 +335,7 @@ class Oracle:
         if weights not in known:
             raise ValueError(f"weights is {weights!r:.40}; this metric takes {' or '.join(known)}")
         point, k = self._read(query), check_k(k, len(self._all))
-        found = self._ranking.measure(point, self._ranking.shortlist(point, self._all, k)[0])
+        found = self._ranking.measure(point, self._ranking.shortlist(point, self._all, k))
         weight = inverse_weights(found, self._error_of_mean(k)[0]) if weights == "distance" else {}
         return found, {i: (self._labels[i], weight.get(i, (1, 1))) for i in found}
 
@@ -354,20 +354,20 @@ class Oracle:
         # Compare each row with the farthest row so far, and not only with the previous row,
         # because several steps that are each a tie can add up to a fault.
         farthest = list(accumulate(chosen, partial(max, key=lambda i: found[i].low)))
-        pairs = [
+        left_out = [
             (i, farthest[-1], "omitted", "is left out, but is nearer than")
             for i in nsmallest(1, omitted, key=lambda i: found[i].high)
         ]
-        if ordered:
-            pairs += [
-                (i, far, "order", "is out of order: it comes after")
-                for i, far in zip(chosen, farthest)
-            ]
-        for near, far, fault, relation in pairs:
+        placed = [
+            (i, far, "order", "is out of order: it comes after") for i, far in zip(chosen, farthest)
+        ]
+        for near, far, fault, relation in left_out + placed if ordered else left_out:
             if found[near].high < found[far].low:
                 small, large = self._metric.texts(found[near].key, found[far].key)
-                reason = f"{self._name(near)}, at {small}, {relation} {self._name(far)}, at {large}"
-                yield Verdict(reason, fault)
+                yield Verdict(
+                    f"{self._name(near)}, at {small}, {relation} {self._name(far)}, at {large}",
+                    fault,
+                )
 
     def _check_distance(self, i: int, true: Distance, reported: object) -> Verdict:
         """Judge the distance that was reported for row i."""
@@ -382,9 +382,12 @@ class Oracle:
         is_whole = is_index(reported) and true.value.denominator == 1
         text = metric.sign * true.value if is_whole else metric.texts(true.key)[0]
         reason = f"{self._name(i)} is at {text}, but its distance is given as {reported!r:.60}"
-        if given and self._rules.metric == "euclidean":
-            if abs(given - true.key) < given / 100_000 < abs(given - true.value) / 100:
-                reason += ', which is its square; take the root, or use metric="sqeuclidean"'
+        if (
+            given
+            and self._rules.metric == "euclidean"
+            and abs(given - true.key) < given / 100_000 < abs(given - true.value) / 100
+        ):
+            reason += ', which is its square; take the root, or use metric="sqeuclidean"'
         return Verdict(reason, "distance")
 
 

@@ -1,18 +1,28 @@
 """Make a failing test case as small as it can be, so that a person can read it.
 
-The minimiser tries a simpler case, and keeps that case if it still fails in the same way.
+The minimiser tries a simpler case, and keeps that case if it still fails in the same way. It works
+on both kinds of test case, `Case` and `History`, through these methods:
+
+run        runs the code under test, and returns the outcome
+cost       estimates the work of one run
+shortcuts  gives whole simpler cases to try, the simplest first
+parts      gives the lists from which items may be dropped, such as the rows or the calls
+values     gives the lists whose items may be made equal, so that a long list has a short source
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, Generic
+from itertools import product
+from typing import Any, Generic, TypeVar
 
-from .outcomes import AnyCase, Outcome, Part, Subject
+from .cases import Case
+from .outcomes import Outcome, Part, Subject
 from .report import FEW
+from .stores import History
 
-Edit = Callable[[list[Any], int, int], list[Any]]  # Gives what replaces items[start:end].
+AnyCase = TypeVar("AnyCase", Case, History)
 
 # How much work one pass over a list may take. Unlike a limit in seconds, a limit on the estimated
 # work gives the same result on every machine.
@@ -24,57 +34,66 @@ class Minimiser(Generic[AnyCase]):
     """Holds the smallest failing case that is known so far, and its outcome."""
 
     def __init__(self, subject: Subject, case: AnyCase, outcome: Outcome) -> None:
-        self.subject, self.case, self.outcome, self.spent = subject, case, outcome, 0
+        self.case: AnyCase = case
+        self.subject, self.outcome, self.spent = subject, outcome, 0
 
     def run(self) -> tuple[AnyCase, Outcome]:
         """Drop the items that the failure does not need. Then make long lists uniform."""
         before = None
         while self.case != before and self.spent <= 2 * BUDGET:
             before = self.case
-            any(map(self.accept, self.case.shortcuts(self.outcome.position)))
+            any(map(self.accept, self.case.shortcuts(self.outcome.position)))  # Stop at the first.
             for number in range(len(self.case.parts())):
-                self.sweep(self.case.parts()[number], lambda items, start, end: [])
-        for number in range(len(self.case.values())):
-            for edit in (repeat_commonest, repeat_next):
-                items, _ = part = self.case.values()[number]
-                if len(items) > FEW and self.case.cost() < BUDGET / 8:
-                    self.sweep(part, edit)
+                self.sweep(self.case.parts()[number], lambda items, end: [])
+        for number, edit in product(range(len(self.case.values())), (commonest_item, next_item)):
+            items, rebuild = self.case.values()[number]
+            if len(items) > FEW and self.case.cost() < BUDGET / 8:
+                self.sweep((items, rebuild), edit)
         return self.case, self.outcome
 
-    def sweep(self, part: Part[AnyCase], edit: Edit) -> None:
-        """Try the edit on each half of a list, then on each quarter, and so on to single items."""
+    def sweep(self, part: Part[AnyCase], edit: Callable[[list[Any], int], list[Any]]) -> None:
+        """Edit each half of a list, then each quarter, and so on down to single items.
+
+        `edit` is given the list and the end of a span. It returns what to put in place of each
+        item of the span: a list of one item, or an empty list to drop the span.
+        """
         items, rebuild = part
         size, limit = len(items), self.spent + BUDGET
         while size > 1:
-            size, misses, previous = (size + 1) // 2, 0, None
+            size = (size + 1) // 2
+            misses: list[list[Any]] = []
             for end in range(len(items), 0, -size):
-                if misses > MAX_MISSES or self.spent > limit:
+                if len(misses) > MAX_MISSES or self.spent > limit:
                     break
-                start = max(end - size, 0)
-                edited = items[:start] + edit(items, start, end) + items[end:]
-                if edited and edited != items:
-                    # If the items are all equal, every edit gives the same list. Try it only once.
-                    if edited != previous and self.accept(rebuild(edited)):
-                        items = edited
-                    else:
-                        misses, previous = misses + 1, edited
+                edited = (
+                    items[: max(end - size, 0)] + edit(items, end) * min(size, end) + items[end:]
+                )
+                # Among equal items, many spans give the same list. That list is run only once.
+                if (
+                    edited
+                    and edited != items
+                    and edited not in misses
+                    and self.accept(rebuild(edited))
+                ):
+                    items = edited
+                elif edited != items:
+                    misses.append(edited)
 
     def accept(self, case: AnyCase) -> bool:
         """Keep this case if it fails in the same way as the current case. Say whether it does."""
         self.spent += case.cost()
         outcome = case.run(self.subject)
         # The kind may become more general, as when a search fails even without its filter.
-        is_same = not outcome.verdict and outcome.kind == self.outcome.kind[: len(outcome.kind)]
-        if is_same:
+        if not outcome.verdict and outcome.kind == self.outcome.kind[: len(outcome.kind)]:
             self.case, self.outcome = case, outcome
-        return is_same
+        return self.outcome is outcome
 
 
-def repeat_commonest(items: list[Any], start: int, end: int) -> list[Any]:
-    """Return copies of the list's most common item."""
-    return [Counter(items).most_common(1)[0][0]] * (end - start)
+def commonest_item(items: list[Any], end: int) -> list[Any]:
+    """Return a list that holds only the most common item."""
+    return [item for item, _ in Counter(items).most_common(1)]
 
 
-def repeat_next(items: list[Any], start: int, end: int) -> list[Any]:
-    """Return copies of the item that follows items[start:end]."""
-    return [items[min(end, len(items) - 1)]] * (end - start)
+def next_item(items: list[Any], end: int) -> list[Any]:
+    """Return a list that holds only the item after the span, or else the last item."""
+    return items[end : end + 1] or items[-1:]

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from ..textbook import argsort, count_votes, row_sums, square, subtract, tile
 from .cases import Case, Matrix, check_label
-from .exact import aligned, as_integers
+from .exact import aligned
 from .metrics import METRICS, dot
 from .outcomes import Outcome, Subject, holds_indices
 
@@ -165,7 +165,7 @@ def differences(query: list[float], rows: Matrix) -> Matrix:
 
 def by_metric(name: str, query: list[float], rows: Matrix) -> list[Any]:
     """Return a number for each row that sorts as its exact distance in the named metric does."""
-    return [METRICS[name].key(*aligned(as_integers(query), as_integers(row))) for row in rows]
+    return [METRICS[name].key(*aligned(query, row)) for row in rows]
 
 
 def unsquared(sign: int, takes_root: bool, query: list[float], rows: Matrix) -> list[float]:

@@ -1,41 +1,19 @@
-"""What all test cases have in common, and the result of running one."""
+"""The result of running a test case, and the helpers that both kinds of test case use."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from os.path import basename
 from traceback import extract_tb
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .judge import Oracle, Verdict, as_list, is_index
 from .metrics import Rules
 
 Subject = Callable[..., Any]  # The code under test: a search, a classifier or a store's class.
-AnyCase = TypeVar("AnyCase", bound="TestCase")
+T = TypeVar("T")
 # One list in a test case, such as its rows, and a function that makes the case with another list.
-Part = tuple[list[Any], Callable[[list[Any]], AnyCase]]
-
-
-class TestCase(Protocol):
-    """The methods that an audit and the minimiser need. `Case` and `History` have them."""
-
-    def run(self, subject: Subject) -> Outcome:
-        """Run the code under test on this case, and stop at the first fault."""
-
-    def sizes(self) -> dict[str, int]:
-        """Return how large the case is, for example {"rows": 3, "columns": 2, "values": 6}."""
-
-    def cost(self) -> int:
-        """Estimate the work of one run, in the units of the minimiser's budget."""
-
-    def shortcuts(self: AnyCase, position: int) -> list[AnyCase]:
-        """Return simpler cases, the simplest first, given the query or the call that fails."""
-
-    def parts(self: AnyCase) -> list[Part[AnyCase]]:
-        """Return the lists from which the minimiser may drop items."""
-
-    def values(self: AnyCase) -> list[Part[AnyCase]]:
-        """Return the lists whose items the minimiser may make equal, to shorten their source."""
+Part = tuple[list[Any], Callable[[list[Any]], T]]
 
 
 class Outcome(NamedTuple):

@@ -7,14 +7,13 @@ only the remaining rows, the shortlist, are measured exactly.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from fractions import Fraction
-from functools import cache
 from heapq import nsmallest
 from itertools import repeat
 from typing import NamedTuple
 
-from .exact import Integers, Row, aligned, as_integers
+from .exact import Row, aligned
 from .metrics import METRICS, PRECISIONS, Rules
 
 TINY = Fraction(1, 10**9)  # In terms larger than this, underflow matters far less than rounding.
@@ -38,11 +37,9 @@ class Ranking:
         self.rows, self.metric = rows, METRICS[rules.metric]
         self._relative, self._tolerance = rules.relative_error(width), rules.tolerance or 0
         self._underflow = self.metric.underflow(width * PRECISIONS[rules.precision][1])
-        self._as_integers = cache(as_integers)
         self._points = list(map(self._point, rows))
         self._can_scan = all(self._points)
-        needs_size = self._can_scan and (self._tolerance or self.metric.terms)
-        self._longest = max(map(self.metric.length, rows), default=0) if needs_size else 0
+        self._longest = max(map(self.metric.length, rows), default=0) if self._can_scan else 0
         self._slack = float(3 * (self._relative + (width + 4) * 2.0**-50) / (1 - self._relative))
 
     def measure(
@@ -50,17 +47,15 @@ class Ranking:
     ) -> dict[int, Distance]:
         """Return the distance of each of these rows. With tolerant=False only rounding counts."""
         extra = Fraction(self._tolerance * self._size(query) if self._tolerance and tolerant else 0)
-        origin, rows = as_integers(query), {i: self.rows[i] for i in indices}
+        rows = {i: self.rows[i] for i in indices}
         # Duplicates are measured only once.
-        distances = {row: self._distance(origin, row, extra) for row in set(rows.values())}
+        distances = {row: self._distance(query, row, extra) for row in set(rows.values())}
         return {i: distances[row] for i, row in rows.items()}
 
     def shortlist(
-        self, query: Row, allowed: Sequence[int], k: int, radius: float = 0, tolerant: bool = True
-    ) -> tuple[list[int], bool]:
+        self, query: Row, allowed: Collection[int], k: int, radius: float = 0, tolerant: bool = True
+    ) -> list[int]:
         """Return the allowed rows that may be among the k nearest, or for k = 0 within the radius.
-
-        Also return whether the scan alone proves that these rows are the k nearest, in order.
 
         A row is ruled out only if its estimate exceeds the k-th estimate by a margin. The margin
         covers the errors of both rows, in the code under test and in the scan. The scan's error is
@@ -72,25 +67,18 @@ class Ranking:
         """
         point, metric = self._point(query), self.metric
         if not (self._can_scan and point and allowed):
-            return list(allowed), False
+            return list(allowed)
         estimates = list(map(metric.scan, repeat(point), map(self._points.__getitem__, allowed)))
         share = (3 * self._tolerance if tolerant else 0) + (2 * self._slack if metric.terms else 0)
         margin = share * self._size(query) + 3 * float(self._underflow) + 1e-300
+        reach = nsmallest(k, estimates)[-1] ** metric.power if k else radius
+        reach += abs(reach) * self._slack + margin
+        limit = reach if metric.power == 1 else math.sqrt(max(reach, 0))
+        return [i for i, estimate in zip(allowed, estimates) if estimate <= limit]
 
-        def limit(distance: float) -> float:
-            """Return the largest estimate that a row tied with this distance can have."""
-            most = distance + abs(distance) * self._slack + margin
-            return most if metric.power == 1 else math.sqrt(max(most, 0))
-
-        nearest = nsmallest(k, estimates)
-        limits = [limit(x**metric.power) for x in nearest] or [limit(radius)]
-        found = sorted([(x, i) for x, i in zip(estimates, allowed) if x <= limits[-1]])
-        is_proven = len(found) == k and all(x > most for x, most in zip(nearest[1:], limits))
-        return [i for _, i in found], is_proven
-
-    def _distance(self, origin: Integers, row: Row, extra: Fraction) -> Distance:
+    def _distance(self, query: Row, row: Row, extra: Fraction) -> Distance:
         """Measure one row exactly. `extra` is the error that the tolerance allows."""
-        metric, pair = self.metric, aligned(origin, self._as_integers(row))
+        metric, pair = self.metric, aligned(query, row)
         key = metric.key(*pair)
         value = metric.distance(key)
         terms = metric.terms(value, *pair) if metric.terms else value

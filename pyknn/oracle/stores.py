@@ -6,15 +6,15 @@ against that dict.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain, groupby
+from itertools import groupby
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
-from .judge import Verdict, as_list
-from .metrics import METRICS, Rules
+from .judge import Verdict
+from .metrics import Rules
 from .outcomes import Outcome, Part, Subject, holds_indices, kind_of_search, oracle_for, raised
 from .report import as_source, join_runs, literal
 
@@ -22,13 +22,12 @@ OPERATORS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 class Step(NamedTuple):
-    """One step of a history. Steps with the same `call` number are sent as one batch.
+    """One call to a store, or one of the items that a call adds or removes.
 
     "add" uses the id, the vector and the tag. "remove" uses the id. "search" uses the vector, k and
     where. "reopen" and "compact" use nothing else.
     """
 
-    call: int
     method: str
     id: int = 0
     vector: tuple[float, ...] = ()
@@ -39,46 +38,44 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """The steps that one new store goes through."""
+    """The calls that one new store gets. Each call is a batch of one or more steps."""
 
     width: int
-    steps: list[Step]
+    batches: list[list[Step]]
     rules: Rules
 
-    def calls(self, held: dict[int, Step]) -> Iterator[tuple[Step, tuple[Any, ...]]]:
-        """Yield the first step and the arguments of each call, and keep `held` up to date."""
-        for _, group in groupby(self.steps, lambda step: step.call):
-            batch = first, *_ = list(group)
+    def calls(self, held: dict[int, Step]) -> Iterator[tuple[int, Step, tuple[Any, ...]]]:
+        """Yield the position, first step and arguments of each call. Keep `held` up to date."""
+        for position, batch in enumerate(self.batches):
+            first = batch[0]
             if first.method == "add":
                 held.update((step.id, step) for step in batch)
-                yield first, ([(step.id, list(step.vector), step.tag) for step in batch],)
+                yield position, first, ([(s.id, list(s.vector), s.tag) for s in batch],)
             elif first.method != "remove":
-                yield first, (list(first.vector), first.k, first.where) if first.k else ()
-            # The minimiser may have dropped the step that added an id. Such an id is not removed.
+                yield position, first, (list(first.vector), first.k, first.where) if first.k else ()
+            # A store is only ever asked to remove ids that it holds.
             elif ids := [held.pop(step.id).id for step in batch if step.id in held]:
-                yield first, (ids,)
+                yield position, first, (ids,)
 
     def run(self, subject: Subject) -> Outcome:
         """Make a new store, put the calls to it, and stop at the first fault."""
         held: dict[int, Step] = {}
-        searches, step = [], Step(0, "__init__")
+        recalls: list[tuple[str, float]] = []
+        last, position, step = Outcome(Verdict()), -1, Step("__init__")
         try:
             with ExitStack() as stack:
                 store = subject(self.width)
                 stack.callback(getattr(store, "close", lambda: None))
-                for step, arguments in self.calls(held):
+                for position, step, arguments in self.calls(held):
                     result = getattr(store, step.method)(*arguments)
                     if step.method == "search":
-                        searches.append(self._judge(step, held, result))
-                        if not searches[-1].verdict:
-                            return searches[-1]
+                        last = self._judge(step, held, result)._replace(position=position)
+                        recalls.extend(last.recalls)
+                        if not last.verdict:
+                            break
         except (Exception, SystemExit) as error:
-            return raised(error, step.call, *step.where[:1] if step.where else ())
-        return Outcome(
-            Verdict(),
-            has_distances=any(search.has_distances for search in searches),
-            recalls=[recall for search in searches for recall in search.recalls],
-        )
+            return raised(error, position, *step.where[:1] if step.where else ())
+        return last._replace(recalls=recalls)
 
     def _judge(self, search: Step, held: dict[int, Step], result: Any) -> Outcome:
         """Judge the result of one search, given the items that the store should hold."""
@@ -88,16 +85,15 @@ class History:
         is_pair = isinstance(result, tuple) and len(result) == 2 and not holds_indices(result)
         ids, distances = result if is_pair else (result, None)
         try:
-            ids = as_list(ids, "the result")
             verdict = oracle.check(
                 search.vector, search.k, ids, distances, among=among, approximate=rules.approximate
             )
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError) as error:  # The result is not a list of ids.
             verdict = Verdict(f"{error!s:.200}", "shape")
         # Each operator of a filter has its own code, and so may have its own bug.
         kind = ("search", where[0]) if where else ("search",)
-        recalls = [(kind_of_search(search.k, len(among), bool(where)), verdict.recall)]
-        return Outcome(verdict, kind, [ids], search.call, is_pair, recalls if among else [])
+        recall = (kind_of_search(search.k, len(among), bool(where)), verdict.recall)
+        return Outcome(verdict, kind, [ids], 0, is_pair, [recall] if among else [])
 
     def sizes(self) -> dict[str, int]:
         """Return how large the history is."""
@@ -108,7 +104,7 @@ class History:
     def script(self) -> list[str]:
         """Return the lines of Python that repeat the calls, for an adapter named Adapter."""
         lines = [f"store = Adapter({self.width})"]
-        for step, arguments in self.calls({}):
+        for _, step, arguments in self.calls({}):
             write = items_source if step.method == "add" else literal
             texts = [as_source(x, write(x)) if isinstance(x, list) else repr(x) for x in arguments]
             lines.append(f"store.{step.method}({', '.join(texts)})")
@@ -118,55 +114,51 @@ class History:
 
     def cost(self) -> int:
         """Estimate the work of one run. Making the store is worth about 100 steps."""
-        return 20 * (len(self.steps) + 100)
+        return 20 * (sum(map(len, self.batches)) + 100)
 
     def shortcuts(self, position: int) -> list[History]:
         """Return the history up to the failing call, without its tags or its earlier searches."""
-        steps = [step for step in self.steps if step.call <= position]
-        changes = [step for step in steps if step.method != "search" or step.call == position]
-        untagged = [step._replace(tag="", where=None) for step in changes]
-        return [replace(self, steps=each) for each in (untagged, changes, steps)]
+        batches = self.batches[: position + 1]
+        changes = [batch for batch in batches[:-1] if batch[0].method != "search"] + batches[-1:]
+        untagged = [[step._replace(tag="", where=None) for step in batch] for batch in changes]
+        return [replace(self, batches=each) for each in (untagged, changes, batches)]
 
     def parts(self) -> list[Part[History]]:
-        """Return the lists from which the minimiser may drop items."""
-        calls = [list(batch) for _, batch in groupby(self.steps, lambda step: step.call)]
-        ids = list(dict.fromkeys(step.id for step in self.steps if step.method == "add"))
+        """Return the lists from which the minimiser may drop items: the calls, the steps and k."""
+        steps = self._steps()
         return [
-            (calls, lambda kept: replace(self, steps=list(chain(*kept)))),
-            (ids, lambda kept: self._with_ids(set(kept))),
-            (self.steps, lambda kept: replace(self, steps=kept)),
-            (list(range(self.width)), self._with_columns),
+            (self.batches, lambda kept: replace(self, batches=kept)),
+            (steps, self._with_steps),
             (
-                list(range(max((step.k for step in self.steps), default=0))),
-                lambda kept: self._with(lambda step: step._replace(k=min(step.k, len(kept)))),
+                list(range(max((step.k for _, step in steps), default=0))),
+                lambda kept: self._with_steps(
+                    [(call, step._replace(k=min(step.k, len(kept)))) for call, step in steps]
+                ),
             ),
         ]
 
     def values(self) -> list[Part[History]]:
-        """Return the list of added items, to which the minimiser may give equal values."""
-        added = [step for step in self.steps if step.method == "add"]
+        """Return the vector and the tag of each step, which the minimiser may make equal."""
+        steps = self._steps()
 
-        def with_values(values: list[tuple[tuple[float, ...], str]]) -> History:
-            new = {s: s._replace(vector=vector, tag=tag) for s, (vector, tag) in zip(added, values)}
-            return self._with(lambda step: new.get(step, step))
+        def with_values(values: list[Any]) -> History:
+            return self._with_steps(
+                [
+                    (call, step._replace(vector=vector or step.vector, tag=tag))
+                    for (call, step), (vector, tag) in zip(steps, values)
+                ]
+            )
 
-        return [([(step.vector, step.tag) for step in added], with_values)]
+        return [([(step.vector, step.tag) for _, step in steps], with_values)]
 
-    def _with(self, change: Callable[[Step], Step]) -> History:
-        """Return the history with a change to every step."""
-        return replace(self, steps=list(map(change, self.steps)))
+    def _steps(self) -> list[tuple[int, Step]]:
+        """Return every step, with the position of its call."""
+        return [(call, step) for call, batch in enumerate(self.batches) for step in batch]
 
-    def _with_ids(self, ids: set[int]) -> History:
-        """Return the history in which only these ids are ever added."""
-        return replace(self, steps=[s for s in self.steps if s.method != "add" or s.id in ids])
-
-    def _with_columns(self, columns: list[int]) -> History:
-        """Return the history with only these columns, unless a vector would lose its angle."""
-        cut = {s.vector: tuple(s.vector[j] for j in columns) for s in self.steps if s.vector}
-        if METRICS[self.rules.metric].sees == "direction" and not all(map(any, cut.values())):
-            return self
-        narrow = self._with(lambda step: step._replace(vector=cut.get(step.vector, ())))
-        return replace(narrow, width=len(columns))
+    def _with_steps(self, steps: list[Any]) -> History:
+        """Return the history that has these steps, which are given as by `_steps`."""
+        calls = groupby(steps, lambda pair: pair[0])
+        return replace(self, batches=[[step for _, step in pairs] for _, pairs in calls])
 
 
 def items_source(items: list[tuple[int, list[float], str]]) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from heapq import nlargest
 from itertools import accumulate, chain, islice
 from typing import Union
 
@@ -19,7 +20,7 @@ Interval = tuple[Union[int, Fraction], Union[int, Fraction]]  # (the least value
 Vote = tuple[Hashable, Interval]  # (a label, its weight)
 Choice = tuple[list[int], list[int]]  # (the certain rows, the optional rows)
 
-MAX_STEPS = 500_000  # The most steps in the search for tied rows that have a given mean.
+MAX_SUMS = 500_000  # The most sums to keep while looking for tied rows that have a given mean.
 
 
 def choices(distances: dict[int, Distance], k: int) -> Iterator[Choice]:
@@ -87,30 +88,26 @@ def possible_winners(certain: list[Vote], optional: list[Vote], k: int) -> Itera
 
 def can_balance(certain: list[Interval], optional: list[Interval], k: int) -> bool:
     """Say whether k of these terms, among them all the certain terms, can add up to zero."""
-    ends, _ = as_integers(list(chain(*certain, *optional)))
-    terms = list(zip(ends[::2], ends[1::2]))
-    # Most code takes the first k rows, so try those before searching.
-    if sum(low for low, _ in terms[:k]) <= 0 <= sum(high for _, high in terms[:k]):
+    first = (certain + optional)[:k]  # Most code takes the first k rows, so try those first.
+    if sum(low for low, _ in first) <= 0 <= sum(high for _, high in first):
         return True
-    fixed, terms = terms[: len(certain)], sorted(terms[len(certain) :])
-    lows = [0, *accumulate(low for low, _ in terms)]
-    highs = [0, *accumulate(sorted((high for _, high in terms), reverse=True))]
-    # A state is (the next term, how many terms are still needed, the least sum, the most sum).
-    stack = [(0, k - len(fixed), sum(low for low, _ in fixed), sum(high for _, high in fixed))]
-    seen = set()
-    while stack:  # Take or skip each term in turn, for as long as the sum can still reach zero.
-        state = i, needed, low, high = stack.pop()
-        if state in seen or i + needed > len(terms):
-            continue
-        seen.add(state)
-        if len(seen) > MAX_STEPS:
+    ends, _ = as_integers(list(chain(*certain, *sorted(optional))))
+    lows, highs, start = ends[::2], ends[1::2], len(certain)
+    # A state is (how many terms are still needed, the least sum so far, the most sum so far).
+    states = {(k - start, sum(lows[:start]), sum(highs[:start]))}
+    for i in range(start, len(lows)):  # Each state may take or skip term i.
+        states |= {(n - 1, low + lows[i], high + highs[i]) for n, low, high in states if n}
+        # Keep only the states whose sum can still reach zero with n of the later terms.
+        least = [0, *accumulate(lows[i + 1 : i + 1 + k])]
+        most = [0, *accumulate(nlargest(k, highs[i + 1 :]))]
+        states = {
+            (n, low, high)
+            for n, low, high in states
+            if n < len(least) and low + least[n] <= 0 <= high + most[n]
+        }
+        if len(states) > MAX_SUMS:
             raise ValueError(
-                f"there are too many ways to choose {k - len(fixed)} of {len(terms)} tied rows; "
+                f"there are too many ways to choose {k - start} of {len(optional)} tied rows; "
                 "check the rows instead"
             )
-        if low + lows[i + needed] - lows[i] <= 0 <= high + highs[needed]:
-            if not needed:
-                return True
-            stack.append((i + 1, needed, low, high))
-            stack.append((i + 1, needed - 1, low + terms[i][0], high + terms[i][1]))
-    return False
+    return bool(states)
