@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import InputError
 from ..files import name_of, read_lines
 from ..textbook import check_k
-from .cases import Case
+from .cases import Case, read_table
 from .families import STAGES, Families
 from .judge import Verdict
 from .metrics import Rules
@@ -130,12 +130,10 @@ def read_answer(record: Record, case: Case) -> Iterable[Verdict]:
     if "error" in record:
         return [Verdict(f"the program reports an error: {record['error']!s:.200}", "raised")]
     check_keys(record, ["indices"], ["distances", *CASE_KEYS, *CASE_DEFAULTS])
-    for key in ("indices", "distances"):
-        if key in record and len(record[key]) != len(case.queries):
-            raise ValueError(
-                f'"{key}" has {len(record[key])} lists for {len(case.queries)} queries'
-            )
-    return case.verdicts(record["indices"], record.get("distances"))
+    return case.verdicts(
+        read_table(record["indices"], len(case.queries)),
+        read_table(record["distances"], len(case.queries)) if "distances" in record else None,
+    )
 
 
 def check_keys(record: Record, required: Collection[str], optional: Collection[str]) -> None:

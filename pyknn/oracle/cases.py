@@ -177,16 +177,17 @@ def is_same(given: list[Any], original: list[Any]) -> bool:
 
 def read_result(result: object, count: int) -> tuple[Matrix, Matrix | None]:
     """Return a search's indices and any distances. It may give both, as a tuple in either order."""
-
-    def table(part: object) -> Matrix:
-        answers = [as_list(answer, "an answer") for answer in as_list(part, "the result")]
-        if len(answers) != count:
-            raise ValueError(f"there are {len(answers)} answers for {count} queries")
-        return answers
-
     if result is None:
         raise ValueError(NO_RETURN)
     if not (isinstance(result, tuple) and len(result) == 2) or all(map(holds_indices, result)):
-        return table(result), None
-    first, second = map(table, result)
+        return read_table(result, count), None
+    first, second = (read_table(part, count) for part in result)
     return (second, first) if all(map(holds_indices, second)) else (first, second)
+
+
+def read_table(table: object, count: int) -> Matrix:
+    """Return indices or distances as lists, of which there must be one for each query."""
+    answers = [as_list(answer, "an answer") for answer in as_list(table, "the result")]
+    if len(answers) != count:
+        raise ValueError(f"there are {len(answers)} answers for {count} queries")
+    return answers

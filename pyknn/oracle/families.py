@@ -82,8 +82,11 @@ class Families:
         """
         for case in self.family("basics"):
             yield replace(case, k=len(case.data) + 2)
-            is_positive = min(chain(*case.data, *case.queries)) > 0
-            if self.metric.sees == "direction" and is_positive and case.k < len(case.data):
+            if (
+                self.metric.sees == "direction"
+                and case.k < len(case.data)
+                and min(chain(*case.data, *case.queries)) > 0
+            ):
                 yield replace(case, data=[[0 * x for x in case.data[0]], *case.data[1:]])
 
     def labelled(self, name: str) -> Iterator[tuple[str, Case]]:
@@ -105,10 +108,9 @@ class Families:
         """Return one or two ways to label a case's rows, each as (k, a class for each row)."""
         if name == "close_votes":
             return [(case.k, self.won_by_one(case))]
-        classes = range(self.random.choice((2, 2, 3, 5)))
+        few = self.random.choices(range(self.random.choice((2, 2, 3, 5))), k=len(case.data))
         # With one voter and many classes, the other voters cannot hide a wrong neighbour.
         many = self.shuffled([i % 10 for i in range(len(case.data))])
-        few = self.random.choices(classes, k=len(case.data))
         return [(1, many)] if case.k == 1 else [(case.k, few), (1, many)]
 
     def won_by_one(self, case: Case) -> list[int]:

@@ -70,7 +70,7 @@ def random_history(
         if method == "scan":
             return Step("search", 0, vector, k=min(everything, MAX_K))
         if method == "search":
-            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(everything, MAX_K)])
+            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(everything, 300)])
             return Step(method, 0, vector, k=k, where=random.choice(filters))
         return Step(method, first_id + n, vector, random.choice(tags))
 

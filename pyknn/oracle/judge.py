@@ -11,6 +11,7 @@ from functools import partial
 from heapq import nsmallest
 from itertools import accumulate, chain
 from numbers import Integral, Real
+from statistics import multimode
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from ..core.inputs import flat_labels, plain_row, rows_of, table_of
@@ -170,7 +171,10 @@ class Oracle:
 
     def admissible_labels(self, query: Values, k: int, weights: str = "uniform") -> set[Any]:
         """Return every label that can win with some valid choice among tied rows and tied votes."""
-        found, votes = self._votes(query, k, weights)
+        point, labels = self._voters(query, k, weights)
+        if len(labels) == k and weights == "uniform":  # No distance needs to be measured exactly.
+            return set(multimode(labels.values()))
+        found, votes = self._weigh(point, labels, k, weights)
         return {
             label
             for certain, optional in choices(found, k)
@@ -183,7 +187,7 @@ class Oracle:
         self, query: Values, k: int, value: SupportsFloat, weights: str = "uniform"
     ) -> Verdict:
         """Judge a regressor's answer, which must be the mean label of some valid set of k rows."""
-        found, votes = self._votes(query, k, weights)
+        found, votes = self._weigh(*self._voters(query, k, weights), k, weights)
         targets = {i: Fraction(exact_row([votes[i][0]], f"label {i}", 1)[0]) for i in found}
         mean = as_fraction(value)
         if mean is None:
@@ -325,19 +329,23 @@ class Oracle:
         )
         return max(shares) / k if k else 1.0
 
-    def _votes(
-        self, query: Values, k: int, weights: str
-    ) -> tuple[dict[int, Distance], dict[int, tuple[Any, Interval]]]:
-        """Return the distance, and the (label, weight), of each row that may vote."""
+    def _voters(self, query: Values, k: int, weights: str) -> tuple[Row, dict[int, Any]]:
+        """Check the arguments of a vote. Return the query, and the label of each possible voter."""
         if self._labels is None:
             raise ValueError("this oracle has no labels; make it with Oracle(data, labels)")
         known = ["uniform", "distance"] if self._metric.sign > 0 else ["uniform"]
         if weights not in known:
             raise ValueError(f"weights is {weights!r:.40}; this metric takes {' or '.join(known)}")
         point, k = self._read(query), check_k(k, len(self._all))
-        found = self._ranking.measure(point, self._ranking.shortlist(point, self._all, k))
+        return point, {i: self._labels[i] for i in self._ranking.shortlist(point, self._all, k)}
+
+    def _weigh(
+        self, query: Row, labels: dict[int, Any], k: int, weights: str
+    ) -> tuple[dict[int, Distance], dict[int, tuple[Any, Interval]]]:
+        """Return the distance, and the (label, weight), of each row that may vote."""
+        found = self._ranking.measure(query, labels)
         weight = inverse_weights(found, self._error_of_mean(k)[0]) if weights == "distance" else {}
-        return found, {i: (self._labels[i], weight.get(i, (1, 1))) for i in found}
+        return found, {i: (labels[i], weight.get(i, (1, 1))) for i in found}
 
     def _error_of_mean(self, k: int) -> tuple[Fraction, Fraction]:
         """Return the relative and the absolute error that a mean of k terms may have.
@@ -399,8 +407,8 @@ def is_index(value: object) -> bool:
 def as_fraction(value: object) -> Fraction | None:
     """Return the value as an exact Fraction, or None if it is not a finite number."""
     try:
-        return Fraction(exact_number(value))
-    except (TypeError, ValueError):
+        return Fraction(value if type(value) is float else exact_number(value))
+    except (OverflowError, TypeError, ValueError):
         return None
 
 

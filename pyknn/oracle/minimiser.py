@@ -12,9 +12,7 @@ values     gives the lists whose items may be made equal, so that a long list ha
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
-from itertools import product
 from typing import Any, Generic, TypeVar
 
 from .cases import Case
@@ -45,10 +43,11 @@ class Minimiser(Generic[AnyCase]):
             any(map(self.accept, self.case.shortcuts(self.outcome.position)))  # Stop at the first.
             for number in range(len(self.case.parts())):
                 self.sweep(self.case.parts()[number], lambda items, end: [])
-        for number, edit in product(range(len(self.case.values())), (commonest_item, next_item)):
+        for number in range(len(self.case.values())):
             items, rebuild = self.case.values()[number]
             if len(items) > FEW and self.case.cost() < BUDGET / 8:
-                self.sweep((items, rebuild), edit)
+                # Each span becomes copies of the item after it, or of the last item.
+                self.sweep((items, rebuild), lambda items, end: items[end : end + 1] or items[-1:])
         return self.case, self.outcome
 
     def sweep(self, part: Part[AnyCase], edit: Callable[[list[Any], int], list[Any]]) -> None:
@@ -87,13 +86,3 @@ class Minimiser(Generic[AnyCase]):
         if not outcome.verdict and outcome.kind == self.outcome.kind[: len(outcome.kind)]:
             self.case, self.outcome = case, outcome
         return self.outcome is outcome
-
-
-def commonest_item(items: list[Any], end: int) -> list[Any]:
-    """Return a list that holds only the most common item."""
-    return [item for item, _ in Counter(items).most_common(1)]
-
-
-def next_item(items: list[Any], end: int) -> list[Any]:
-    """Return a list that holds only the item after the span, or else the last item."""
-    return items[end : end + 1] or items[-1:]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from heapq import nsmallest
 from itertools import repeat
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class Ranking:
         self.rows, self.metric = rows, METRICS[rules.metric]
         self._relative, self._tolerance = rules.relative_error(width), rules.tolerance or 0
         self._underflow = self.metric.underflow(width * PRECISIONS[rules.precision][1])
+        self._cached_distance = lru_cache(1000)(self._distance)  # Duplicates are measured once.
         self._points = list(map(self._point, rows))
         self._can_scan = all(self._points)
         self._longest = max(map(self.metric.length, rows), default=0) if self._can_scan else 0
@@ -46,11 +48,8 @@ class Ranking:
         self, query: Row, indices: Iterable[int], tolerant: bool = True
     ) -> dict[int, Distance]:
         """Return the distance of each of these rows. With tolerant=False only rounding counts."""
-        extra = Fraction(self._tolerance * self._size(query) if self._tolerance and tolerant else 0)
-        rows = {i: self.rows[i] for i in indices}
-        # Duplicates are measured only once.
-        distances = {row: self._distance(query, row, extra) for row in set(rows.values())}
-        return {i: distances[row] for i, row in rows.items()}
+        extra = self._tolerance * self._size(query) if self._tolerance and tolerant else 0
+        return {i: self._cached_distance(query, self.rows[i], extra) for i in indices}
 
     def shortlist(
         self, query: Row, allowed: Collection[int], k: int, radius: float = 0, tolerant: bool = True
@@ -76,13 +75,15 @@ class Ranking:
         limit = reach if metric.power == 1 else math.sqrt(max(reach, 0))
         return [i for i, estimate in zip(allowed, estimates) if estimate <= limit]
 
-    def _distance(self, query: Row, row: Row, extra: Fraction) -> Distance:
+    def _distance(self, query: Row, row: Row, extra: float) -> Distance:
         """Measure one row exactly. `extra` is the error that the tolerance allows."""
         metric, pair = self.metric, aligned(query, row)
         key = metric.key(*pair)
         value = metric.distance(key)
         terms = metric.terms(value, *pair) if metric.terms else value
-        error = self._relative * terms + (extra + self._underflow if 0 < terms < TINY else extra)
+        error = (
+            self._relative * terms + Fraction(extra) + (self._underflow if 0 < terms < TINY else 0)
+        )
         bounds = map(metric.key_at, (value - error, value + error)) if error else (key, key)
         return Distance(key, value, terms, error, *bounds)
 
