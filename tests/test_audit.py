@@ -1,7 +1,8 @@
+"""The audits of searches and classifiers, and case files. sweep_audits.py has the slow audits."""
+
 import json
 import math
 import random
-import sys
 from collections import Counter
 from fractions import Fraction
 from itertools import chain
@@ -23,23 +24,13 @@ from pyknn import cli
 from pyknn.errors import InputError
 from pyknn.oracle import Oracle, audit, audit_classifier, families, metrics
 from pyknn.oracle.casefiles import check_files
-from pyknn.oracle.families import CLASSIFIER_STAGES, STAGES, Families
+from pyknn.oracle.families import STAGES, Families
 from pyknn.oracle.metrics import Rules
 from pyknn.oracle.mistakes import CAUSES as WORDING
 
 METRICS = "euclidean manhattan chebyshev cosine sqeuclidean hamming inner_product".split()
 SMALL, TINY = {"max_rows": 70, "max_columns": 40}, {"max_rows": 9, "max_columns": 8}  # For speed.
 FIXTURES = Path(__file__).parent / "fixtures"
-untraced = pytest.mark.usefixtures("no_tracing")
-
-
-@pytest.fixture
-def no_tracing():
-    """Coverage triples a whole audit's time, and `no_cover` does not stop it in xdist's workers."""
-    tracer = sys.gettrace()
-    sys.settrace(None)
-    yield
-    sys.settrace(tracer)
 
 
 @pytest.fixture
@@ -79,35 +70,8 @@ def plain(metric, dtype, tie_order):
     return search
 
 
-# Going straight to the family that shows a bug saves time. Those in LATE are slow to shrink too.
-FOUND_BY = {
-    **dict.fromkeys(["16 rows when wide", "127 columns", "512 columns"], "columns"),
-    **dict.fromkeys(["tail of 512", "byte indices"], "rows"),
-    "dot product for many rows": "large",
-    "stale buffer": "batches",
-    "approximate": "trees",
-}
-LATE = {
-    "shortlist on 64 columns": "embeddings",
-    "shortlist by signs": "embeddings",
-    "16-bit indices": "extremes",
-    "dot product for a batch": "large",
-}
-
-
-@pytest.mark.parametrize("name", LATE)
-@untraced
-def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, monkeypatch):
-    only([LATE[name]])
-    monkeypatch.setattr("pyknn.oracle.minimiser.BUDGET", 0)
-    (failure,) = audit(BUGS[name]).failures
-    assert not failure.cause and len(str(failure)) < 7000
-
-
-@pytest.mark.parametrize("name", [name for name in BUGS if name not in LATE])
-@untraced
-def test_planted_bugs_are_caught_and_shrunk(name, only):
-    only([FOUND_BY[name]] if name in FOUND_BY else chain(*STAGES))
+def check_found(name):
+    """Check that a planted bug is caught, gets no wrong cause, and has a script that shows it."""
     search = BUGS[name]
     report = audit(search)
     causes = [failure.cause for failure in report.failures if failure.cause]
@@ -123,19 +87,25 @@ def test_planted_bugs_are_caught_and_shrunk(name, only):
             assert not all(oracle.check(q, failure.k, a) for q, a in zip(failure.queries, answers))
 
 
-@untraced
-def test_a_fault_of_large_batches_is_told_in_two_rows_and_the_batch_size(only):
-    only(["large"])
+@pytest.mark.parametrize("name", ["axis=0", "k + 1", "from 1", "one answer", "tail of 64"])
+def test_some_planted_bugs_are_caught_and_minimised(name, only):
+    only(["basics", "rows"])
+    check_found(name)
 
-    def search(data, queries, k):
-        X, Q = np.array(data), np.array(queries)
-        if len(Q) < 1000 or X.shape[1] < 128:
-            return cdist(Q, X).argsort()[:, :k]
-        return ((X * X).sum(1) - 2 * Q @ X.T + (Q * Q).sum(1, keepdims=True)).argsort()[:, :k]
 
-    (failure,) = audit(search, max_rows=8).failures
-    assert len(failure.data) == 2 and "in a batch of 1,000: " in failure.reason
-    assert "] * 1000\n" in str(failure) and len(str(failure)) < 600
+def test_a_fault_of_a_batch_keeps_the_batch(only):
+    only(["batches"])
+    (failure,) = audit(lambda X, Q, k: by()(X, Q, k)[:32] + [[0]] * (len(Q) - 32)).failures
+    assert "query 32, in a batch of 33: " in failure.reason and "] * 33\n" in str(failure)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "inner_product"])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # A row of zeros has no cosine.
+def test_a_tolerance_passes_a_right_search_and_no_plain_fault(metric, only):
+    only(["basics", "offsets"])
+    options = {"metric": metric, "tolerance": 0.001, **TINY}
+    assert "tolerance of 0.001" in str(audit(plain(metric, "f4", np.arange), **options))
+    assert not audit(BUGS["first row"], **options)
 
 
 def test_a_short_row_beside_a_long_one_shows_scikit_learns_float32_cosine(only):
@@ -172,36 +142,6 @@ def test_distances_are_checked_in_either_place(only):
     assert audit(BUGS["squared distances"], metric="sqeuclidean", precision="float32", **TINY)
 
 
-def rounded_to(convert, metric):
-    def search(data, queries, k):
-        return plain(metric, "f8", np.arange)(
-            convert(np.array(data)), convert(np.array(queries)), k
-        )
-
-    return search
-
-
-@pytest.mark.parametrize(
-    ("search", "metric", "tolerance"),
-    [
-        (rounded_to(np.float16, "euclidean"), "euclidean", 0.001),
-        (rounded_to(np.float16, "cosine"), "cosine", 0.002),
-        (rounded_to(np.float16, "inner_product"), "inner_product", 0.001),
-        (rounded_to(lambda x: (x * 127).round(), "euclidean"), "euclidean", 0.03),
-        (BUGS["dot product"], "sqeuclidean", 1e-12),
-    ],
-)
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # float16 overflows without a tolerance.
-@untraced
-def test_a_tolerance_admits_narrow_formats_but_no_plain_fault(search, metric, tolerance, only):
-    only(["basics", "offsets", "scales", "near_ties", "shapes"])
-    assert f"tolerance of {tolerance}" in str(
-        audit(search, metric=metric, tolerance=tolerance, **TINY)
-    )
-    assert not audit(search, metric=metric, **TINY)
-    assert not audit(BUGS["first row"], metric=metric, tolerance=tolerance)
-
-
 def test_a_cause_is_found_for_another_metric_and_without_order():
     report = audit(by(lambda X, q: X @ q), metric="inner_product", ordered=False)
     assert "# Cause: the rows are taken farthest first." in str(report)
@@ -218,47 +158,6 @@ def test_scikit_learn_brute_is_flagged_in_a_few_rows(only):
     assert report.failures[0].reason in repr(report) and len(repr(report)) < 240
 
 
-@untraced
-def test_each_kind_of_fault_is_reported_once():
-    def search(data, queries, k):
-        if len(queries) > 1000:
-            raise MemoryError
-        return BUGS["float32"](data, queries, k)  # Several families catch this.
-
-    misranked, raised = audit(search, **TINY).failures
-    assert "is nearer than" in misranked.reason and "MemoryError" in raised.reason
-
-
-RIGHT = {
-    "cKDTree": lambda data, queries, k: cKDTree(data).query(queries, k),
-    "ball_tree": estimator(NearestNeighbors, algorithm="ball_tree", leaf_size=1),
-    "packed": estimator(pyknn.NearestNeighbors, algorithm="packed"),
-}
-
-
-@pytest.mark.parametrize("name", RIGHT)
-@untraced
-def test_right_searches_raise_no_alarm(name):
-    report = audit(RIGHT[name], **({} if name == "cKDTree" else SMALL))
-    assert report and report.cases > 200 and "passed" in repr(report), str(report)
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # The too narrow formats overflow.
-@pytest.mark.parametrize("metric", METRICS)
-@untraced
-def test_each_metric_and_precision(metric, only):
-    only(name for name in STAGES[1] if name not in ("trees", "columns", "rows", "batches"))
-    shuffle = np.random.default_rng(0).permutation
-    if metric != "inner_product":
-        model = pyknn.NearestNeighbors(metric=metric)
-        assert audit(lambda X, Q, k: model.fit(X).kneighbors(Q, k), metric=metric, **TINY)
-    assert audit(plain(metric, "f4", shuffle), metric=metric, precision="float32", **TINY)
-    for dtype, precision in [("f4", "float64"), ("f2", "float32"), ("f8", "exact")]:
-        report = audit(plain(metric, dtype, shuffle), metric=metric, precision=precision, **TINY)
-        assert bool(report) == (metric == "hamming")  # Counting loses nothing in a narrow format.
-
-
-@untraced
 def test_exact_arithmetic_passes_at_exact_precision(only):
     only(["basics", "offsets", "scales", "near_ties"])
 
@@ -390,16 +289,20 @@ def defined(source):
     return names["classify0"]
 
 
-@pytest.mark.parametrize(("old", "new", "cause", "step"), SLIPS, ids=[s[1] for s in SLIPS])
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # Roots of negative sums.
-@untraced
-def test_faulty_classifiers_are_caught_and_given_no_wrong_cause(old, new, cause, step, only):
-    only(chain(*CLASSIFIER_STAGES), "CLASSIFIER_STAGES")
+def check_slip(old, new, cause, step):
+    """Check that an edit of the book's code is caught, and gets the right cause or none."""
     assert BOOK.count(old) == 1
     report = audit_classifier(defined(BOOK.replace(old, new)), arrays=True)
     named = [failure for failure in report.failures if failure.cause]
     assert not report and bool(named) == bool(cause), str(report)
     assert all(cause in f.cause and f.step == step and len(f.data) <= 6 for f in named), str(report)
+
+
+@pytest.mark.parametrize("number", [0, 4, 8, 12, 18, 38])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # Roots of negative sums.
+def test_some_faulty_classifiers_are_caught(number, only):
+    only(["basics", "samples"], "CLASSIFIER_STAGES")
+    check_slip(*SLIPS[number])
 
 
 def test_a_classifiers_failure_can_be_pasted():
@@ -411,49 +314,6 @@ def test_a_classifiers_failure_can_be_pasted():
     assert f"array({data.tolist()}); labels = {labels}" in repr(report)
 
 
-@pytest.mark.parametrize("group", [None, "ordinary"])
-@pytest.mark.parametrize("order", [list, sorted, lambda votes: sorted(votes, reverse=True)])
-def test_looking_rows_up_by_distance_is_shown_in_three_rows(order, group):
-    def classify0(inX, dataSet, labels, k):
-        d = [math.dist(inX, row) for row in dataSet]
-        votes = [labels[d.index(x)] for x in sorted(d)[:k]]
-        return max(order(votes), key=votes.count)
-
-    (failure,) = audit_classifier(classify0, group=group, max_rows=30, max_columns=12).failures
-    assert (failure.kind, failure.cause_key, len(failure.data)) == ("label", "found_by_distance", 3)
-    assert failure.answer == classify0(failure.query, failure.data, failure.labels, failure.k)
-    assert failure.expected == [max(failure.labels, key=failure.labels.count)] != [failure.answer]
-
-
-GROUPS = "ordinary text_labels integer_labels large_offsets fine_precision k_equals_n".split()
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "failing"),
-    [
-        ("ranked[0][0]", "int(ranked[0][0])", {"text_labels"}),
-        (
-            "ranked[0][0]",
-            "bincount(array(labels)[order[:k]], minlength=len(set(labels))).argmax()",
-            {"text_labels", "integer_labels"},
-        ),
-        ("distances.argsort()", "distances.argpartition(k)", {"k_equals_n"}),
-        ("distances.argsort()", "distances.round(9).argsort()", {"fine_precision"}),
-        (
-            "(diffMat**2).sum(axis=1)**0.5",
-            "(dataSet**2).sum(1) - 2 * dataSet @ inX + inX @ inX",
-            {"large_offsets"},
-        ),
-    ],
-)
-@untraced
-def test_each_assumption_fails_only_its_own_groups(old, new, failing):
-    classify0 = defined(BOOK.replace(old, new))
-    reports = {g: audit_classifier(classify0, arrays=True, group=g, **TINY) for g in GROUPS}
-    assert {group for group in GROUPS if not reports[group]} == failing
-    assert not audit_classifier(classify0, arrays=True, **TINY)
-
-
 def test_a_failure_holds_the_exception():
     (failure,) = audit_classifier(lambda *_: 1 / 0, group="ordinary").failures
     assert failure.kind == "raised" and isinstance(failure.error, ZeroDivisionError)
@@ -462,7 +322,6 @@ def test_a_failure_holds_the_exception():
         audit_classifier(pyknn.classify0, group="hard")
 
 
-@untraced
 def test_scikit_learns_tree_classifier_takes_every_label():
     def classify0(inX, dataSet, labels, k):
         return KNeighborsClassifier(k, algorithm="kd_tree").fit(dataSet, labels).predict([inX])[0]
@@ -481,37 +340,6 @@ def test_each_step_is_in_the_trace():
     assert [cause.step for cause in WORDING.values() if cause.step not in trace] == []
 
 
-def with_ties_by(row_order, choose):
-    """A right classifier: row_order(i) sorts equal rows, and choose(labels) settles a tied vote."""
-
-    def classify0(inX, dataSet, labels, k):
-        order = sorted(range(len(labels)), key=lambda i: (math.dist(inX, dataSet[i]), row_order(i)))
-        votes = Counter(labels[i] for i in order[:k])
-        return choose([label for label in votes if votes[label] == max(votes.values())])
-
-    return classify0
-
-
-DRAW = random.Random(0)
-RIGHT_CLASSIFIERS = {
-    "the book": defined(BOOK),
-    "last row, largest label": with_ties_by(lambda i: -i, max),
-    "at random": with_ties_by(lambda i: DRAW.random(), DRAW.choice),
-    "classify0": pyknn.classify0,
-    "estimator": lambda x, X, y, k: pyknn.KNeighborsClassifier(k).fit(X, y).predict([x])[0],
-}
-
-
-@pytest.mark.parametrize("name", RIGHT_CLASSIFIERS)
-@untraced
-def test_right_classifiers_raise_no_alarm(name, only):
-    if name not in ("the book", "classify0"):
-        only(["samples", "close_votes", "duplicates", "ties", "near_ties"], "CLASSIFIER_STAGES")
-    report = audit_classifier(RIGHT_CLASSIFIERS[name], arrays=name == "the book")
-    assert report and "Checked: labels" in str(report), str(report)
-
-
-@untraced
 def test_an_exported_model_passes(only):
     only(["ties", "near_ties", "signs"], "CLASSIFIER_STAGES")
     modules = {}
@@ -525,7 +353,6 @@ def test_an_exported_model_passes(only):
     assert audit_classifier(exported)
 
 
-@untraced
 def test_a_store_passes_with_removed_and_filtered_rows_in_the_way(only):
     only(["matches", "duplicates", "ties", "offsets", "near_ties", "shapes", "embeddings"])
 
@@ -567,7 +394,6 @@ def test_a_changing_store_agrees_with_the_oracle(metric):
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 @pytest.mark.parametrize("metric", METRICS[:-1])
-@untraced
 def test_the_estimators_vote_and_average_as_the_oracle_allows(metric, weights):
     draw, options = np.random.default_rng(0), {"metric": metric, "weights": weights}
     X, y = draw.integers(1, 5, (60, 3)).tolist(), draw.integers(0, 4, 60).tolist()

@@ -118,9 +118,8 @@ def audit_store(
         [[each] for each in small],  # Each is its own family, so that one bug hides no other.
         [(history(seed, LARGE_SIZES) for seed in range(large))],
     ]
-    filters = f"filters with {' '.join(operators)}" if operators else "no filters"
-    checked = ", ".join(["add", "remove", *upkeep, filters, "rows", "their order"])
-    return run(adapter, stages, store_failure, rules, checked)
+    checked = ["add", "remove", *upkeep, *(f"filters with {each}" for each in operators)]
+    return run(adapter, stages, store_failure, rules, ", ".join([*checked, "rows, their order"]))
 
 
 def run(

@@ -19,7 +19,7 @@ MAX_K = 4000  # Some stores refuse a k of over 4,096.
 FIRST_IDS = (0, 0, 0, 1, 2**31 - 2, 2**53 - 1)  # Large ids do not fit in an int32 or in a float.
 # A value is a random integer, times a scale, plus an offset. Small integers give many ties and
 # duplicates. Each spread is (the largest integer, the scale, the offset).
-SPREADS = [(2, 1, 0), (2, 1, 0), (99, 1, 0), (9999, 0.001, 0), (99, 2.0**-24, 0)]
+SPREADS = [(2, 1, 0), (99, 1, 0), (2, 1, 0), (9999, 0.001, 0), (99, 2.0**-24, 0)]
 
 TEXT = "the-quick-brown-fox-jumps"
 # The tags in one group are easy to confuse with each other.
@@ -55,12 +55,13 @@ def random_history(
     """Return a history for a store of about one of these sizes. The seed decides which size."""
     families, size = Families(rules), sizes[seed % len(sizes)]
     random = families.random = Random(f"{seed} {size}")
-    # The first histories are narrow, so that most failures are found with short vectors.
-    width = random.choice(WIDTHS[: seed // 8 + 2] if size < 500 else (2, 3))
-    high, scale, offset = random.choice([*SPREADS, (9, 1, families.large_offsets[0])])
+    # The first histories take only the plainest choices, so most failures are easy to read.
+    width = random.choice(WIDTHS[: 2 + seed // 8] if size < 500 else (2, 3))
+    high, scale, offset = random.choice([*SPREADS, (9, 1, families.large_offsets[0])][: 1 + seed])
     rows, _, _ = families.problem(2 * size + 4, width, 1, 1, -high, high, [scale], [offset])
     vectors = list(map(tuple, families.in_format(rows, len(rows))))
-    first_id, tags, everything = random.choice(FIRST_IDS), random.choice(TAG_GROUPS), 2 * size
+    first_id, tags = random.choice(FIRST_IDS[: 1 + seed // 2]), random.choice(TAG_GROUPS)
+    # Half of the searches have no filter.
     filters = [*product(operators, tags), *[None] * (len(operators) * len(tags) or 1)]
 
     def step(method: str, n: int) -> Step:
@@ -68,9 +69,9 @@ def random_history(
         # An item has only three possible vectors, so a replacement often changes only its tag.
         vector = random.choice(vectors[n : n + 3])
         if method == "scan":
-            return Step("search", 0, vector, k=min(everything, MAX_K))
+            return Step("search", 0, vector, k=min(2 * size, MAX_K))
         if method == "search":
-            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(everything, 300)])
+            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(2 * size, 300)])
             return Step(method, 0, vector, k=k, where=random.choice(filters))
         return Step(method, first_id + n, vector, random.choice(tags))
 

@@ -279,5 +279,6 @@ def reproduces(mistake: Mistake, case: Case, outcome: Outcome) -> bool | None:
     (answer,) = outcome.answers
     if case.labels:
         return bool(check_label(answer, {label for label in scores if scores[label] == best}))
-    arrange = list if case.rules.ordered else sorted
-    return holds_indices(answer) and arrange(answer) == arrange(chosen)
+    return holds_indices(answer) and (
+        answer == chosen if case.rules.ordered else sorted(answer) == sorted(chosen)
+    )
