@@ -168,21 +168,22 @@ def test_a_hundred_times_the_categories_do_not_double_the_file():
     assert many < 2 * few
 
 
-def canberra(a, b):
+def relative_gaps(a, b):
+    """The Canberra distance, under a name that the package will never have."""
     return sum([abs(x - y) / (abs(x) + abs(y)) for x, y in zip(a, b) if x or y], 0.0)
 
 
 @pytest.mark.parametrize("scale", [None, "standard"])
 @pytest.mark.parametrize("categorical", [None, [1]])
 def test_a_new_metric_needs_only_its_function_and_its_record(scale, categorical, monkeypatch):
-    monkeypatch.setitem(metrics.METRICS, "canberra", metrics.Metric("canberra", canberra))
-    monkeypatch.setattr(metrics, "NAMES", (*metrics.NAMES, "canberra"))
+    monkeypatch.setitem(metrics.METRICS, "new", metrics.Metric("new", relative_gaps))
+    monkeypatch.setattr(metrics, "NAMES", (*metrics.NAMES, "new"))
     rng = random.Random(0)
     rows = [[rng.choice([0, 0.1, 1, 30, 900]), rng.randrange(3), rng.random()] for _ in range(120)]
-    model = KNeighborsClassifier(3, metric="canberra", scale=scale)
+    model = KNeighborsClassifier(3, metric="new", scale=scale)
     model.set_params(categorical_features=categorical).fit(rows[10:], rng.choices("ab", k=110))
     assert "define it in core/metrics.py" in outcome(export, model)
-    monkeypatch.setitem(source.definitions(), "canberra", inspect.getsource(canberra))
+    monkeypatch.setitem(source.definitions(), "relative_gaps", inspect.getsource(relative_gaps))
     assert_same_answers(model, load(model), rows[:12])
 
 
@@ -217,6 +218,12 @@ def test_an_overflow_names_its_row_and_the_column_as_given():
     model = NearestNeighbors(2, categorical_features=[0]).fit([["a", 0, 0], ["b", 0, 1e200]])
     with pytest.raises(ValueError, match="row 1, column 2: the distance overflows"):
         load(model)["kneighbors"](["a", 0, 0])
+
+
+def test_a_query_that_is_infinite_once_scaled_is_refused():
+    model = NearestNeighbors(1, scale="minmax").fit([[i * 1e-300] for i in range(40)])
+    module = load(model)
+    assert module["FORKS"] and "the distance overflows" in outcome(module["kneighbors"], [1e300])
 
 
 def test_a_fault_in_a_tied_voter_does_not_stop_kneighbors():
@@ -563,7 +570,7 @@ def test_other_steps_are_refused_by_name():
     assert "a Mine cannot" in refusal(type("Mine", (StandardScaler,), {})(), theirs)
     assert "clip=True" in refusal(MinMaxScaler(clip=True), theirs)
     assert "several outputs" in refusal(theirs, y=[[0, 1], [1, 0]])
-    assert "'canberra'" in refusal(neighbors.KNeighborsRegressor(1, metric="canberra"))
+    assert "'jaccard'" in refusal(neighbors.KNeighborsRegressor(1, metric="jaccard"))
     assert "categories" in refusal(
         MinMaxScaler(), KNeighborsClassifier(1, categorical_features=[0])
     )
@@ -626,6 +633,7 @@ def test_the_folders_that_the_docs_call_optional_can_be_dropped(tmp_path):
     uses = {
         "cli": "import pyknn.cli",
         "embed": "pyknn.export(pyknn.shrink(model, 2))",
+        "grading": "import pyknn.grading",
         "learn": "str(pyknn.explain([0, 0], *data, 3)), pyknn.plot_regions(model, *data)",
         "oracle": "pyknn.oracle.Oracle(data[0]).nearest([0, 0], 1)",
         "tables": f"pyknn.read_table({str(ROOT / 'examples/iris.csv')!r})",
@@ -636,7 +644,8 @@ def test_the_folders_that_the_docs_call_optional_can_be_dropped(tmp_path):
     code += "model = pyknn.KNeighborsClassifier(3).fit(*data); model.predict([[0, 0]])\n"
     code += "pyknn.leave_one_out(model, *data, [1])\n"
     for kept in [None, *uses.keys() - {"cli"}]:
-        dropped = shutil.ignore_patterns(*uses.keys() - {kept})
+        needed = {kept, "oracle"} if kept == "grading" else {kept}
+        dropped = shutil.ignore_patterns(*uses.keys() - needed)
         shutil.copytree(ROOT / "pyknn", tmp_path / str(kept) / "pyknn", ignore=dropped)
         program = [sys.executable, "-ESc", code + uses.get(kept, "")]
         subprocess.run(program, cwd=tmp_path / str(kept), check=True)

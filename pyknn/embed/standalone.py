@@ -321,17 +321,18 @@ def leaves(point: Row, limit: Callable[[], float], learnt: range) -> Iterator[ra
                 continue
         corner = corner.copy()
         corner[j] = edge
-        if by_columns(point, corner, reach, corner) <= reach:
-            while stop - start > LEAF:
-                j, top, bottom, cut, high = unpack(FORK, FORKS, fork * fork_size)
-                if point[j] - top < bottom - point[j]:
-                    saved.append((high, cut, stop, corner, j, bottom))
-                    fork, stop = fork + 1, cut
-                else:
-                    saved.append((fork + 1, start, cut, corner, j, top))
-                    fork, start = high, cut
-            yield range(start * size, stop * size, size)
-            reach = limit()
+        if by_columns(point, corner, reach, corner) > reach:
+            continue
+        while stop - start > LEAF:
+            j, top, bottom, cut, high = unpack(FORK, FORKS, fork * fork_size)
+            if point[j] - top < bottom - point[j]:
+                saved.append((high, cut, stop, corner, j, bottom))
+                fork, stop = fork + 1, cut
+            else:
+                saved.append((fork + 1, start, cut, corner, j, top))
+                fork, start = high, cut
+        yield range(start * size, stop * size, size)
+        reach = limit()
     yield learnt
 
 

@@ -190,11 +190,11 @@ def small_heaps():
 def in_restricted_python():
     code = """
 import glob, RestrictedPython
-names = glob.glob("model*.py") + glob.glob("piped*.py") + ["textbook.py"]
+names = glob.glob("model*.py") + glob.glob("piped*.py")
 print(sum(bool(RestrictedPython.compile_restricted(open(name).read(), name)) for name in names))
 """
     count = int(run(HOME / "tools/bin/python", "-W", "ignore", "-c", code))
-    return require(f"RestrictedPython compiles the textbook and {count - 1} exports", count > 1)
+    return require(f"RestrictedPython compiles {count} exports", count > 1)
 
 
 def through_mip():
