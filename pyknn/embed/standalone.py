@@ -1,6 +1,6 @@
 """The code of an exported model. `export` copies what a model needs, and adds the model's values.
 
-This module is a template, and is never run here. Like the functions that it imports, it must run
+This module is a template, and pyknn never calls it. Like the functions that it imports, it must run
 on MicroPython and in little memory. An `if` that asks only about the model's values, such as
 `if COLUMNS:`, is decided while the code is copied. So a file holds only the branch that its model
 takes.
@@ -44,8 +44,8 @@ FILLS: Row  # For each column, the number that replaces a missing value.
 CODES: dict[int, dict[Any, int]]  # For each categorical column, the code of each category.
 SOURCES: list[int]  # For each column of a point, the column of the row that it comes from.
 NUMBERS: int  # A point starts with this many numbers. Its other values are codes.
-OFFSETS: list[float]  # Scaling subtracts these numbers from the columns,
-SPANS: list[float]  # and then divides by these numbers.
+OFFSETS: list[float]  # Scaling first subtracts these numbers from the columns.
+SPANS: list[float]  # Scaling then divides the columns by these numbers.
 DIVISORS: Row  # What scaling does to each column's term of the approximate distance.
 ONE_HOT_WIDTH: int  # How many values a point would have with one column for each category.
 PREPARE: Callable[[Row], Row] | None  # The last step in making a point.
@@ -250,7 +250,8 @@ def shortlist(query: Row) -> Iterator[tuple[float, int]]:
     The total is the row's approximate distance. A row whose total is over the limit is surely
     farther than K other rows.
     """
-    unpack, layout, data, end = struct.unpack_from, ROW, DATA, len(DATA)  # Locals are quicker.
+    layout, data, end = ROW, DATA, len(DATA)  # Local names are quicker than global names.
+    # The places of the exported rows, and the places of the learnt rows.
     runs = range(0, end, struct.calcsize(RECORD)), range(end, end + len(LEARNT))
     if POWER is None:
         # This metric allows no shortcut, so the reference distance measures every row.
@@ -268,8 +269,9 @@ def shortlist(query: Row) -> Iterator[tuple[float, int]]:
         found: list[tuple[float, int]] = []  # The K smallest totals so far, with their places.
         limit, margin = float("inf"), margin_for(query) if RAW else ABSOLUTE
         for places in leaves(point, lambda: limit, runs[1]) if FORKS else runs:  # noqa: B023
+            unpack: Any = learnt_row if places is runs[1] else struct.unpack_from
             for place in places:
-                row = unpack(layout, data, place) if place < end else LEARNT[place - end][0]
+                row = unpack(layout, data, place)
                 if POWER == 2 and not (RAW or CODES):
                     if dist:
                         total = dist(point, row)
@@ -286,6 +288,11 @@ def shortlist(query: Row) -> Iterator[tuple[float, int]]:
                         if last[0] <= limit:  # Only the reference distance can rule this row out.
                             yield last
         yield from found
+
+
+def learnt_row(layout: str, data: bytes, place: int) -> Row:
+    """Like `struct.unpack_from`, for a place past the end of the data."""
+    return LEARNT[place - len(data)][0]
 
 
 def margin_for(query: Row) -> float:

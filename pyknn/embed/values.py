@@ -77,10 +77,9 @@ def column_values(dataset: Dataset, names: list[Any], scalers: list[Scaler]) -> 
 
 def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
     """Return the offset and the span of each column of a point, or empty lists."""
-    scaling, categories = dataset.encoder().scaling, len(dataset.columns.codes)
-    return (
-        (scaling[0] + [0.0] * categories, scaling[1] + [1.0] * categories) if scaling else ([], [])
-    )
+    offsets, spans = dataset.encoder().scaling or ([], [])
+    codes = len(dataset.columns.codes) if spans else 0  # Scaling must leave a code as it is.
+    return offsets + [0.0] * codes, spans + [1.0] * codes
 
 
 def metric_values(dataset: Dataset, power: float | None) -> dict[str, Any]:
@@ -108,11 +107,11 @@ def margins(dataset: Dataset, ties: bool) -> dict[str, Any]:
     # them, which doubles the error. The term with PRECISION / 2 is for `margin_for`.
     roundings = round((dataset.metric.margins(2 * dataset.columns.width)[0] - 1) * 2**54)
     factor = f"1 + {roundings} / 2.0**PRECISION + 2 / 2.0 ** (PRECISION / 2)"
+    # Terms that underflow lose less than this. With a power below 1, the root underflows first.
+    on_board, on_pc = -75 * min(power, 1), -990 * min(power, 1)
     return {
         "RELATIVE": Code(f"({factor}) ** {min(max(power, 1), 1e9):g}"),
-        "ABSOLUTE": Code(
-            f"2.0 ** ({-75 * min(power, 1):g} if IS_BOARD else {-990 * min(power, 1):g})"
-        ),
+        "ABSOLUTE": Code(f"2.0 ** ({on_board:g} if IS_BOARD else {on_pc:g})"),
     }
 
 
@@ -155,6 +154,7 @@ def data_values(model: Neighbors) -> dict[str, Any]:
     values = records.pack(stored, measured, by_row, copies, bool(power), codes)
     if is_raw and spans:  # A constant column never counts.
         values["ORDER"] = tuple(j for j in values["ORDER"] if spans[j])
+    # `export` reads LARGEST, to see whether the range of a board's floats is enough.
     largest = [max(map(abs, column)) for column in (*zip(*stored), by_row)]
     return {**values, "RAW": is_raw, "POWER": power, "LABELS": labels, "LARGEST": largest + spans}
 

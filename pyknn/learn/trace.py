@@ -273,7 +273,7 @@ def notes_on_data(run: Run, words: Wording) -> Iterator[str]:
             )
             break
     variances = [0.0] if run.scale else relative_variances(run.dataSet)
-    share = max(variances) / (sum(variances) or 1)
+    share = max(variances) / (textbook.add_up(list(variances)) or 1)
     # If only one feature varies, there is no other feature that it could dominate.
     if share >= DOMINANT_SHARE and sum(low < high for low, high in ends) > 1:
         yield words.say(
@@ -285,7 +285,9 @@ def notes_on_data(run: Run, words: Wording) -> Iterator[str]:
 
 def columns_that_fit(run: Run, words: Wording) -> list[int]:
     """Choose the columns for the tables: those that add most to the distances, as many as fit."""
-    totals = [sum(column) for column in zip(*(run.sqDiffMat[i] for i in run.table_rows))]
+    totals = [
+        textbook.add_up(list(column)) for column in zip(*(run.sqDiffMat[i] for i in run.table_rows))
+    ]
     largest_first = sorted(range(len(totals)), key=lambda j: -totals[j])[:NUMBERS_WIDTH]
     matrices = run.given_rows, run.dataSet, run.diffMat, run.sqDiffMat
     shown = [
