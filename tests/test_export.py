@@ -498,23 +498,6 @@ def test_what_cannot_be_shrunk():
     assert "Regressor cannot be shrunk" in outcome(lambda: export(regressor, max_bytes=10**6))
 
 
-@needs_data
-@pytest.mark.parametrize(
-    ("name", "label", "budget", "least"),
-    [
-        ("optdigits.tra", -1, 12000, 0.975),
-        ("shuttle.trn", -1, 12000, 0.99),
-        ("letter-recognition.data", 0, 20000, 0.9),
-    ],
-)
-def test_real_sets_stay_accurate(name, label, budget, least):
-    cells = np.loadtxt(DATA / name, dtype=str, delimiter=",")
-    X, y = np.delete(cells, label, 1).astype(float), cells[:, label]
-    held = np.arange(len(X)) % 5 == 0
-    small = embed.shrink_to_fit(KNeighborsClassifier(3).fit(X[~held], y[~held]), budget)
-    assert embed.data_bytes(small) <= budget and small.score(X[held], y[held]) >= least
-
-
 # scikit-learn
 
 

@@ -68,7 +68,7 @@ def random_case(rng, metric):
     options = {"metric": metric, "p": rng.choice([0.5, 3]) if metric == "minkowski" else 2}
     options.update(weights=rng.choice(["uniform", "uniform", "distance"]))
     options.update(include_ties=rng.random() < 0.5)
-    width, unit = rng.choice([1, 2, 3, 5, 9]), rng.choice([1, 1, 1, 0.1, 0.37])
+    width, unit = rng.choice([1, 2, 3, 5, 9] * 4 + [40, 131]), rng.choice([1, 1, 1, 0.1, 0.37])
     columns = [
         [i * unit + (unit == 1) * at for i in range(1, 6)] for at in rng.choices(OFFSETS, k=width)
     ]
@@ -83,6 +83,8 @@ def random_case(rng, metric):
         if rng.random() < 0.35:
             columns = [["red", "green", "blue", None], [7, 8, 9], *columns[rng.randrange(2) :]]
             options["categorical_features"] = [0, 1]
+            if rng.random() < 0.5:
+                columns, options["impute"] = [*columns, [2, 4, 8, None]], "median"
     count, k = rng.choice([12, 40, 170]), rng.choice([1, 1, 2, 3, 6])
     rows = [[rng.choice(column) for column in columns] for _ in range(count + 10)]
     queries, new_rows, rows = rows[:6] + rows[-1:], rows[6:10], rows[10:]
@@ -120,8 +122,11 @@ def judge_for(case, query, digits):
     is_plain = not (encoder.scaling or encoder.positions) and metric.name in ORACLE_METRICS
     if is_plain and digits == 24 and max(abs(x) for row in rows for x in row) < 2**24:
         return Oracle(rows, labels, metric=metric.name, precision="float32"), query
-    point = encoder.encode(query)
-    distances = [by_definition(dataset, point, encoder.point(row)) for row in rows]
+    stored = [dataset.columns.read(query), *rows]
+    # As in the oracle, the data is what the board can hold of it.
+    stored = [[as_on_board(x, digits) for x in row] for row in stored]
+    point, *points = map(encoder.point, stored)
+    distances = [by_definition(dataset, point, each) for each in points]
     rounding = 4 * (len(point) + 4) * 2.0**-digits
     tolerance = rounding * (8 if metric.has_units or 0 < (metric.power or 1) < 1 else 1)
     # The last row makes the size of the data at least that of the values that were rounded.
@@ -134,6 +139,14 @@ def judge_for(case, query, digits):
         precision="float32",
         tolerance=tolerance,
     ), [0]
+
+
+def as_on_board(x, digits):
+    """Round a fraction to 32 bits. A 30-bit float then cuts off two more digits."""
+    if not x % 1 > 0:
+        return x
+    fraction, exponent = math.frexp(struct.unpack("f", struct.pack("f", x))[0])
+    return math.ldexp(int(fraction * 2**digits), exponent - digits)
 
 
 def by_definition(dataset, a, b):

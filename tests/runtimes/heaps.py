@@ -1,4 +1,4 @@
-"""Checks what docs/devices.md says about memory, on the 32-bit builds of MicroPython.
+"""Checks what docs/devices.md says about memory: heaps of 32-bit MicroPython, and byte budgets.
 
 Run install.sh, and then, from the top of the checkout:
 
@@ -14,11 +14,11 @@ import tempfile
 from pathlib import Path
 
 from boards import BOARDS, on_board
-from matrix import HERE, HOME, ROOT, require, run
+from matrix import DATA, HERE, HOME, ROOT, require, run
 
 import pyknn
 from pyknn import KNeighborsClassifier, cli
-from pyknn.embed import data_bytes
+from pyknn.embed import data_bytes, shrink_to_fit
 
 LONG_RUN = """
 import gc, random, model
@@ -116,10 +116,28 @@ def makers_job():
         yield require(f"{board}: the sorter does its whole job in 32 KB", printed == "done\n")
 
 
+def shrunk_sets():
+    """Real tables stay accurate in a small budget. Every fifth row is held out."""
+    for name, label, budget, least in [
+        ("optdigits.tra", -1, 12000, 0.975),
+        ("shuttle.trn", -1, 12000, 0.99),
+        ("letter-recognition.data", 0, 20000, 0.9),
+    ]:
+        cells = [line.split(",") for line in (DATA / name).read_text().splitlines() if line]
+        labels = [row.pop(label) for row in cells]
+        rows = [list(map(float, row)) for row in cells]
+        held = rows[::5], labels[::5]
+        del rows[::5], labels[::5]
+        small = shrink_to_fit(KNeighborsClassifier(3).fit(rows, labels), budget)
+        size, accuracy = data_bytes(small), small.score(*held)
+        fact = f"{name}: {accuracy:.1%} right in {size:,} bytes"
+        yield require(fact, size <= budget and accuracy >= least)
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        results = [*heap_rule(), *from_romfs(), *makers_job()]
+        results = [*heap_rule(), *from_romfs(), *makers_job(), *(shrunk_sets() if DATA else [])]
         os.chdir(ROOT)
     sys.exit(not all(results))
 
