@@ -144,6 +144,23 @@ class LosesABlockEdge(Plain):
         return [id for id in super().allowed(where) if id not in edge]
 
 
+class ForgetsRemovalsWhenItGrows(Resurrects):
+    def add(self, items):
+        before = len(self.items)
+        super().add(items)
+        if before <= 512 < len(self.items):
+            self.dead = set()
+
+    def compact(self):
+        pass
+
+
+class MissesRareTags(Plain):
+    def search(self, query, k, where):
+        shortlist = super().search(query, max(500, 20 * k), None)
+        return [id for id in shortlist if allows(where, self.items[id][1])][:k]
+
+
 class NarrowIds(Plain):
     def search(self, query, k, where):
         return [id % 2**32 for id in super().search(query, k, where)]
@@ -183,6 +200,8 @@ BROKEN = {
     "filters late": (FiltersLate, 4),
     "caches": (Caches, 5),
     "loses a block edge": (LosesABlockEdge, 4),
+    "forgets removals when it grows": (ForgetsRemovalsWhenItGrows, 6),
+    "misses rare tags": (MissesRareTags, 6),
     "narrow ids": (NarrowIds, 2),
     "fails when empty": (FailsWhenEmpty, 1),
 }

@@ -10,8 +10,9 @@ from .families import Families
 from .metrics import Rules
 from .stores import History, Step
 
-SMALL_SIZES = (1, 2, 3, 4, 6, 10, 20)
-LARGE_SIZES = (64, 1024, 256, 32, 128, 512, 16, 100, 2048, 64, 256, 32, 128, 1000, 4096)
+# A history of size n uses about 2 n items, and a large one crosses both n and 2 n as it grows.
+SMALL_SIZES = (1, 1, 2, 2, 3, 5, 10)
+LARGE_SIZES = (64, 1024, 256, 32, 128, 512, 16, 50, 2048, 64, 256, 32, 128, 500, 100)
 CALLS = 50  # How many random calls a history has.
 METHODS = ["add"] * 4 + ["remove"] * 2 + ["search"] * 3 + ["repeat"]
 WIDTHS = (1, 2, 2, 3, 3, 4, 9, 33)
@@ -52,7 +53,7 @@ def tag_histories(rules: Rules, operators: Sequence[str], upkeep: list[str]) -> 
 def random_history(
     seed: int, sizes: Sequence[int], rules: Rules, operators: Sequence[str], upkeep: list[str]
 ) -> History:
-    """Return a history for a store of about one of these sizes. The seed decides which size."""
+    """Return a history of one of these sizes. The seed decides which size."""
     families, size = Families(rules), sizes[seed % len(sizes)]
     random = families.random = Random(f"{seed} {size}")
     # The first histories take only the plainest choices, so most failures are easy to read.
@@ -64,22 +65,24 @@ def random_history(
     # Half of the searches have no filter.
     filters = [*product(operators, tags), *[None] * (len(operators) * len(tags) or 1)]
 
-    def step(method: str, n: int) -> Step:
-        """Return a step about item n."""
+    def step(method: str, n: int, tags: Sequence[str] = tags) -> Step:
+        """Return a step about item n, which may get any of these tags."""
         # An item has only three possible vectors, so a replacement often changes only its tag.
         vector = random.choice(vectors[n : n + 3])
         if method == "scan":
-            return Step("search", 0, vector, k=min(2 * size, MAX_K))
+            return Step("search", 0, vector, k=min(3 * size + 1, MAX_K))
         if method == "search":
-            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(2 * size, 300)])
+            k = random.choice([1, 1, 2, 3, 5, 10, 40, min(3 * size + 1, 300)])
             return Step(method, 0, vector, k=k, where=random.choice(filters))
         return Step(method, first_id + n, vector, random.choice(tags))
 
     # One search is repeated again and again, because a store may answer it from an old cache.
     repeated = step("search", 0)
     batches = [
-        [repeated] if method == "repeat" else [step(method, n) for n in items]
+        [repeated] if method == "repeat" else [step(method, n, batch_tags) for n in items]
         for method, items in random_calls(random, size, upkeep)
+        # A large batch often has only one tag, as real data does. The other tags are then rare.
+        for batch_tags in [tags[:1] if len(items) > 2 and random.random() < 0.7 else tags]
     ]
     return History(width, batches, rules)
 
@@ -89,13 +92,16 @@ def random_calls(random: Random, size: int, upkeep: list[str]) -> Iterator[tuple
 
     There are two special searches: "scan" asks for every item, and "repeat" is always the same.
     """
-    items = list(range(size + size // 4 + 1))
+    items = list(range(2 * size + 2))
     # Many bugs need several calls about the same item, so most calls are about these few items.
     favourites = sorted({0, size - 1, size, *random.choices(items, k=3)})
-    if size in LARGE_SIZES:  # Fill the store to one below its size, then to it, then to one above.
+    if size in LARGE_SIZES:
+        # Fill the store to one below its size, then exactly to its size, and then to one above.
         for batch in (items[: size - 1], [size - 1], [size]):
             yield from [("add", batch), (random.choice([*upkeep, "search"]), [0]), ("scan", [0])]
-    for method in random.choices(METHODS + upkeep, k=CALLS):
+        # Then make it grow again, this time while it has a removed item and a replaced item.
+        yield from [("remove", [1]), ("add", [2]), ("add", items[size + 1 :]), ("scan", [0])]
+    for method in [*random.choices(METHODS + upkeep, k=CALLS), "scan", *upkeep, "scan"]:
         if method not in ("add", "remove"):
             yield method, [random.choice(favourites)]
         elif random.random() < 0.7:
@@ -103,4 +109,3 @@ def random_calls(random: Random, size: int, upkeep: list[str]) -> Iterator[tuple
         else:
             count = random.randint(1, len(items))
             yield method, random.choice([items, items[-count:], random.sample(items, count)])
-    yield from [(method, [0]) for method in ["scan", *upkeep, "scan"]]
