@@ -1,5 +1,6 @@
-"""The cost of a verdict."""
+"""The cost of an audit, a verdict and a recall."""
 
+import pickle
 from contextlib import redirect_stdout
 from functools import partial
 from io import StringIO
@@ -13,8 +14,8 @@ from scipy.spatial import cKDTree
 from sklearn.neighbors import NearestNeighbors
 from timing import print_table, shape, timed
 
-from pyknn import classify0, cli
-from pyknn.oracle import Oracle, audit, audit_classifier
+from pyknn import Store, classify0, cli
+from pyknn.oracle import Oracle, audit, audit_classifier, audit_store
 
 K = 3
 
@@ -25,6 +26,29 @@ def brute(data, queries, k):
 
 def inner_products(data, queries, k):
     return (-np.float32(queries) @ np.float32(data).T).argsort()[:, :k]
+
+
+class StoreAdapter:
+    def __init__(self, width):
+        self.store = Store("euclidean")
+
+    def add(self, items):
+        for item in items:
+            self.store.add(*item)
+
+    def remove(self, ids):
+        for id in ids:
+            self.store.remove(id)
+
+    def search(self, query, k, where):
+        def is_allowed(tag):
+            return (tag == where[1]) == (where[0] == "==")
+
+        hits = self.store.search(query, k, where=is_allowed if where else None)
+        return [hit.id for hit in hits], [hit.distance for hit in hits]
+
+    def reopen(self):
+        self.store = pickle.loads(pickle.dumps(self.store))
 
 
 AUDITS = {
@@ -62,6 +86,21 @@ def audits():
             "its own, s": seconds - sum(inside),
             "result": result,
         }
+
+
+def store_audit():
+    seconds, report = timed(partial(audit_store, StoreAdapter))
+    assert report
+    yield {"audit_store of": "pyknn.Store", "histories": report.cases, "s": seconds}
+
+
+def recalls():
+    """The second call with the same queries finds the true neighbours remembered."""
+    for count, width in [(1000, 8), (20_000, 64)]:
+        rows, queries = np.split(np.random.default_rng(0).random((count + 200, width)), [count])
+        recall = partial(Oracle(rows).recall, queries, 10, cKDTree(rows).query(queries, 10)[1])
+        (first, _), (second, _) = timed(recall), timed(recall)
+        yield {"recall of 200 queries on": shape(rows), "first, s": first, "second, s": second}
 
 
 def grading():
@@ -111,6 +150,8 @@ def checks(name, load):
 
 def main():
     print_table(audits())
+    print_table(store_audit())
+    print_table(recalls())
     print_table(grading())
     sets = {name: REAL[name] for name in ("SIFT", "letter") if DATA}
     print_table(checks(*item) for item in {**sets, "blobs": BUNDLED["blobs"]}.items())

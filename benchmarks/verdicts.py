@@ -65,6 +65,7 @@ AUDITS = [
     ("faiss-cpu", faiss_flat, {**SQUARED, "tolerance": 1e-5}),
     ("faiss-cpu", faiss_inner, {"metric": "inner_product", "precision": "float32"}),
     ("hnswlib", hnsw, SQUARED),
+    ("hnswlib", hnsw, {**SQUARED, "approximate": True}),
     ("usearch", usearch_exact, SQUARED),
     ("pykdtree", pykdtree, {}),
     ("pykdtree", pykdtree, {"max_columns": 127}),

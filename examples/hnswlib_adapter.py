@@ -1,10 +1,12 @@
 """An adapter that lets `audit_store` test hnswlib. It needs: pip install hnswlib"""
 
-import pickle
+from tempfile import TemporaryDirectory
 
 import hnswlib
 
 from pyknn.oracle import audit_store
+
+CAPACITY = 5000  # This is more than any history of the audit adds.
 
 
 class Adapter:
@@ -12,7 +14,7 @@ class Adapter:
 
     def __init__(self, width):
         self.index = hnswlib.Index("l2", width)
-        self.index.init_index(6000, allow_replace_deleted=self.replace_deleted)
+        self.index.init_index(CAPACITY, allow_replace_deleted=self.replace_deleted)
         self.index.set_num_threads(1)  # With one thread, every run gives the same result.
         self.tags = {}
 
@@ -43,7 +45,11 @@ class Adapter:
         return []
 
     def reopen(self):
-        self.index = pickle.loads(pickle.dumps(self.index))
+        with TemporaryDirectory() as folder:
+            self.index.save_index(f"{folder}/index")
+            self.index = hnswlib.Index("l2", self.index.dim)
+            self.index.load_index(f"{folder}/index", CAPACITY, self.replace_deleted)
+        self.index.set_num_threads(1)
 
 
 if __name__ == "__main__":

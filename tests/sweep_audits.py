@@ -59,7 +59,7 @@ def test_bugs_that_need_a_large_case_are_caught_and_briefly_told(name, only, mon
 
 
 @pytest.mark.parametrize("name", [name for name in BUGS if name not in LATE])
-def test_planted_bugs_are_caught_and_shrunk(name, only):
+def test_planted_bugs_are_caught_and_minimised(name, only):
     only([FOUND_BY[name]] if name in FOUND_BY else chain(*STAGES))
     check_found(name)
 

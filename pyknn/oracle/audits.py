@@ -70,6 +70,7 @@ def audit_classifier(
     families = Families(Rules(), max_rows, max_columns)
 
     def family(name: str, wanted: Group | None = group) -> Iterable[Case]:
+        """Return the cases of one family that are in the wanted group."""
         return (
             replace(case, arrays=arrays)
             for its_group, case in families.labelled(name)

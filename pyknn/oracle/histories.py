@@ -98,7 +98,7 @@ def random_calls(random: Random, size: int, upkeep: list[str]) -> Iterator[tuple
     if size in LARGE_SIZES:
         # Fill the store to one below its size, then exactly to its size, and then to one above.
         for batch in (items[: size - 1], [size - 1], [size]):
-            yield from [("add", batch), (random.choice([*upkeep, "search"]), [0]), ("scan", [0])]
+            yield from [("add", batch), ("scan", [0]), *((method, [0]) for method in upkeep)]
         # Then make it grow again, this time while it has a removed item and a replaced item.
         yield from [("remove", [1]), ("add", [2]), ("add", items[size + 1 :]), ("scan", [0])]
     for method in [*random.choices(METHODS + upkeep, k=CALLS), "scan", *upkeep, "scan"]:

@@ -142,6 +142,7 @@ class History:
         steps = self._steps()
 
         def with_values(values: list[Any]) -> History:
+            """Return the history with these values. A step that needs a vector keeps one."""
             return self._with_steps(
                 [
                     (call, step._replace(vector=vector or step.vector, tag=tag))
