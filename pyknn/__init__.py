@@ -5,7 +5,7 @@ Importing the package loads only the textbook; every other name loads on first u
 
 from .textbook import createDataSet
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "KNeighborsClassifier",
     "KNeighborsRegressor",

@@ -62,13 +62,12 @@ class InputError(ValueError):
         """Return the message. `spell(name, value)` writes an option, as a flag for example."""
         steps = [str(at) if noun == "file" else f"{noun} {at}" for noun, at in place.items()]
         where = ", ".join(filter(None, [self.subject, *steps]))
-        joint = " " if self.predicate or self.cause.startswith(("is ", "has ", "must ")) else ": "
+        joint = " " if self.predicate else ": "
         message = where + joint + self.cause if where else self.cause
         advice = [remedy for remedy in self.remedies if isinstance(remedy, str)]
         if self.options:
             advice.append("give " + " or ".join(spell(*option) for option in self.options))
-        link = "" if message.endswith(",") else ", or" if ";" in self.cause else ";"
-        return f"{message}{link} {', or '.join(advice)}" if advice else message
+        return f"{message}; {', or '.join(advice)}" if advice else message
 
 
 class InputTypeError(InputError, TypeError):

@@ -581,6 +581,12 @@ def test_shrinking_is_measured_on_groups_that_are_held_out(pyknn):
     assert float(said.split("held-out rows: ")[1].partition("%")[0]) < 80
 
 
+def test_shrinking_is_measured_without_a_rows_duplicates(pyknn):
+    cases = list(zip(noise(100), noise(200)[100:], random.Random(3).choices("ab", k=100)))
+    said = pyknn("export t -k 1 --max-bytes 100", t=csv("x,z,y", cases + cases[:87] * 2)).err
+    assert float(said.split("held-out rows: ")[1].partition("%")[0]) < 80
+
+
 def test_one_row_is_too_few_to_choose(pyknn):
     printed = pyknn("classify t --point 2", t="1,a\n")
     assert printed.out == "a\n" and "using -k 1 --scale none, as these rows" in printed.err

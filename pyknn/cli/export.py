@@ -6,7 +6,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from .. import embed
+from ..evaluation import repeats_by_chance
 from ..files import replace_file
+from ..holdout import first_copies
 from ..tables import Table
 from . import models, shared
 from .terminal import say
@@ -58,7 +60,10 @@ def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
 
 def held_out_accuracy(model: Any, table: Table, max_rows: int) -> str:
     """Fit and shrink once more without some rows, and say how both models do on those rows."""
-    groups = table.groups or table.lines  # The rows of a group are held out together.
+    # As in `evaluate`, a row is held out with its group, or else with its duplicates.
+    firsts = first_copies(model)
+    may_vote = repeats_by_chance(model.dataset_.store.rows, firsts)
+    groups = table.groups or (table.lines if may_vote else firsts)
     classes: dict[Any, list[Any]] = {}
     for group, label in dict(zip(groups, table.labels)).items():
         classes.setdefault(label, []).append(group)
