@@ -576,8 +576,8 @@ def test_the_command_reports_size_and_held_out_accuracy(capsys):
     module = {}
     exec(out, module)
     assert status == 0 and f"to {module['FITTED']} in {len(module['DATA'])}\n" in err
-    assert re.search(r"on 30 held-out rows: 9\d\.\d% before, \d+\.\d% after", err)
-    assert spy.call_args.args[0].n_samples_fit_ == 120
+    assert re.search(r"on 29 held-out rows: 9\d\.\d% before, \d+\.\d% after", err)
+    assert spy.call_args.args[0].n_samples_fit_ == 121
     assert "fits as it is" in command(capsys, "export", iris, "--max-bytes", 10**6)[2]
     for words in (["--max-bytes", 9], ["--max-bytes", 900, "--regress"]):
         assert command(capsys, "export", iris, *words)[:2] == (2, "")

@@ -131,7 +131,9 @@ class Oracle:
             return Verdict(f"the answer has {len(chosen)} rows, but {wanted}", "count")
         if not (verdict and count):
             return verdict
-        shortlist = self._ranking.shortlist(point, allowed, count, tolerant=False)
+        shortlist, is_proven = self._ranking.shortlist(point, allowed, count, tolerant=False)
+        if is_proven and chosen == shortlist and distances is None:
+            return Verdict()
         omitted = [] if approximate else sorted(set(shortlist).difference(chosen))
         found = self._ranking.measure(point, chosen + omitted)
         verdicts = chain(
@@ -158,7 +160,7 @@ class Oracle:
         rounding = abs(reach) * PRECISIONS[self._rules.precision][0]  # The radius is rounded too.
         inner, outer = map(self._metric.key_at, (reach - rounding, reach + rounding))
         bound = float(min(max(reach, Fraction(-1e305)), Fraction(1e305)))
-        shortlist = self._ranking.shortlist(point, allowed, 0, bound)
+        shortlist, _ = self._ranking.shortlist(point, allowed, 0, bound)
         for i, distance in self._ranking.measure(point, chosen + shortlist).items():
             if i in held and distance.low > outer:
                 return Verdict(f"{self._name(i, distance)} is beyond the radius {radius}", "beyond")
@@ -307,7 +309,7 @@ class Oracle:
 
     def _candidates(self, query: Row, k: int, allowed: Collection[int]) -> dict[int, Distance]:
         """Measure the rows that may be among the k nearest, allowing for rounding only."""
-        rows = self._ranking.shortlist(query, allowed, k, tolerant=False)
+        rows, _ = self._ranking.shortlist(query, allowed, k, tolerant=False)
         return self._ranking.measure(query, rows, tolerant=False)
 
     def _recall(
@@ -337,7 +339,7 @@ class Oracle:
         if weights not in known:
             raise ValueError(f"weights is {weights!r:.40}; this metric takes {' or '.join(known)}")
         point, k = self._read(query), check_k(k, len(self._all))
-        return point, {i: self._labels[i] for i in self._ranking.shortlist(point, self._all, k)}
+        return point, {i: self._labels[i] for i in self._ranking.shortlist(point, self._all, k)[0]}
 
     def _weigh(
         self, query: Row, labels: dict[int, Any], k: int, weights: str

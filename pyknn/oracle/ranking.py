@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import lru_cache
 from heapq import nsmallest
 from itertools import repeat
+from operator import lt
 from typing import NamedTuple
 
 from .exact import Row, aligned
@@ -53,8 +54,11 @@ class Ranking:
 
     def shortlist(
         self, query: Row, allowed: Collection[int], k: int, radius: float = 0, tolerant: bool = True
-    ) -> list[int]:
+    ) -> tuple[list[int], bool]:
         """Return the allowed rows that may be among the k nearest, or for k = 0 within the radius.
+
+        The second result is True if the scan alone proves that these rows are just the k nearest,
+        in their right order. An answer that equals them then needs no exact arithmetic.
 
         A row is ruled out only if its estimate exceeds the k-th estimate by a margin. The margin
         covers the errors of both rows, in the code under test and in the scan. The scan's error is
@@ -66,14 +70,22 @@ class Ranking:
         """
         point, metric = self._point(query), self.metric
         if not (self._can_scan and point and allowed):
-            return list(allowed)
+            return list(allowed), False
         estimates = list(map(metric.scan, repeat(point), map(self._points.__getitem__, allowed)))
         share = (3 * self._tolerance if tolerant else 0) + (2 * self._slack if metric.terms else 0)
         margin = share * self._size(query) + 3 * float(self._underflow) + 1e-300
-        reach = nsmallest(k, estimates)[-1] ** metric.power if k else radius
-        reach += abs(reach) * self._slack + margin
-        limit = reach if metric.power == 1 else math.sqrt(max(reach, 0))
-        return [i for i, estimate in zip(allowed, estimates) if estimate <= limit]
+
+        def limit_after(distance: float) -> float:
+            """Return the estimate beyond which a row is surely farther than this distance."""
+            reach = distance + abs(distance) * self._slack + margin
+            return reach if metric.power == 1 else math.sqrt(max(reach, 0))
+
+        nearest = nsmallest(k, estimates)
+        limits = [limit_after(x**metric.power) for x in nearest] or [limit_after(radius)]
+        last = limits[-1]
+        found = sorted([(x, i) for i, x in zip(allowed, estimates) if x <= last])
+        is_proven = len(found) == k and all(map(lt, limits, nearest[1:]))
+        return [i for _, i in found], is_proven
 
     def _distance(self, query: Row, row: Row, extra: float) -> Distance:
         """Measure one row exactly. `extra` is the error that the tolerance allows."""

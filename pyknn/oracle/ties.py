@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
-from heapq import nlargest
 from itertools import accumulate, chain, islice
 from typing import Union
 
@@ -93,21 +92,23 @@ def can_balance(certain: list[Interval], optional: list[Interval], k: int) -> bo
         return True
     ends, _ = as_integers(list(chain(*certain, *sorted(optional))))
     lows, highs, start = ends[::2], ends[1::2], len(certain)
-    # A state is (how many terms are still needed, the least sum so far, the most sum so far).
-    states = {(k - start, sum(lows[:start]), sum(highs[:start]))}
-    for i in range(start, len(lows)):  # Each state may take or skip term i.
-        states |= {(n - 1, low + lows[i], high + highs[i]) for n, low, high in states if n}
-        # Keep only the states whose sum can still reach zero with n of the later terms.
-        least = [0, *accumulate(lows[i + 1 : i + 1 + k])]
-        most = [0, *accumulate(nlargest(k, highs[i + 1 :]))]
-        states = {
-            (n, low, high)
-            for n, low, high in states
-            if n < len(least) and low + least[n] <= 0 <= high + most[n]
-        }
-        if len(states) > MAX_SUMS:
+    # n terms from term i on add at least totals[i + n] - totals[i], and at most largest[n].
+    totals = [0, *accumulate(lows)]
+    largest = [0, *accumulate(sorted(highs[start:], reverse=True))]
+    # A state is (the next term, how many terms are still needed, the least sum, the most sum).
+    stack, seen = [(start, k - start, totals[start], sum(highs[:start]))], set()
+    while stack:  # Take or skip each term in turn, as long as the sum can still reach zero.
+        state = i, needed, low, high = stack.pop()
+        if state in seen or i + needed > len(lows):
+            continue
+        seen.add(state)
+        if len(seen) > MAX_SUMS:
             raise ValueError(
                 f"there are too many ways to choose {k - start} of {len(optional)} tied rows; "
                 "check the rows instead"
             )
-    return bool(states)
+        if low + totals[i + needed] - totals[i] <= 0 <= high + largest[needed]:
+            if not needed:
+                return True
+            stack += (i + 1, needed, low, high), (i + 1, needed - 1, low + lows[i], high + highs[i])
+    return False
