@@ -218,7 +218,8 @@ class Dataset:
         If X is None, the queries are the dataset's own rows, and `keep` leaves each row out of
         its own answer. Otherwise `keep` is None.
         """
-        index, encode, columns = self.index(), self.encoder().encode, self.columns
+        index, encoder, columns = self.index(), self.encoder(), self.columns
+        encode = encoder.encode if encoder.changes_rows else columns.read
         answers: list[Answer] = []
         if X is None:
             queries: Iterable[Any] = index.points[: self.count]
@@ -244,9 +245,11 @@ class Dataset:
             found.place["column"] = self.encoder().source_column(found.place["column"])
         return found
 
-    def gives_arrays(self) -> bool:
-        """Return True if results should be NumPy arrays."""
-        return self.arrays and inputs.numpy() is not None
+    def gives_arrays(self, X: object = None) -> bool:
+        """Return True if results, such as those for the queries X, should be NumPy arrays."""
+        if self.arrays:
+            return inputs.numpy() is not None  # A loaded model may be in a program without NumPy.
+        return type(X) is not list and inputs.is_array(X)
 
 
 def on_arrays(metric: Callable[..., Any]) -> Callable[..., Any]:

@@ -109,7 +109,7 @@ class Neighbors:
 
         Without X, the queries are the training rows, and each is left out of its own answer.
         """
-        k = self._checked_k(self.n_neighbors if n_neighbors is None else n_neighbors, X)
+        k = checked_k(self.n_neighbors if n_neighbors is None else n_neighbors, self.dataset_, X)
         found = self.dataset_.query_each(
             X, lambda index, point, keep: index.nearest(point, k, keep, return_distance)
         )
@@ -192,23 +192,13 @@ class Neighbors:
         params = params.copy() if isinstance(params, dict) else params
         return {**settings, "categorical_features": features, "metric_params": params}
 
-    def _checked_k(self, k: object, X: object) -> int:
-        """Return k, or refuse it. If X is None, a row cannot be its own neighbour."""
-        count = self.dataset_.count - 1 if X is None else self.dataset_.count
-        # Every query comes through here, so the usual case is tested first, without a call.
-        return k if type(k) is int and 0 < k <= count else check_k(k, count)
-
-    def _wants_arrays(self, X: object) -> bool:
-        """Return True if the results for these queries should be NumPy arrays."""
-        return self.dataset_.gives_arrays() or (type(X) is not list and inputs.is_array(X))
-
     def _split(
         self, X: object, found: list[Pairs], with_distances: bool, stack: Callable[[Any], Any]
     ) -> Any:
         """Split the pairs into distances and indices. `stack` joins the arrays of all queries."""
         distances: Any = [[distance for distance, _ in pairs] for pairs in found]
         indices: Any = [[index for _, index in pairs] for pairs in found]
-        if self._wants_arrays(X):
+        if self.dataset_.gives_arrays(X):
             distances = stack([inputs.numpy().array(row, dtype=float) for row in distances])
             indices = stack([inputs.numpy().array(row, dtype=int) for row in indices])
         return (distances, indices) if with_distances else indices
@@ -284,6 +274,13 @@ class Neighbors:
         for base in reversed(type(self).__mro__):
             vars(self).update(getattr(base.__init__, "__kwdefaults__", None) or {})  # type: ignore[misc]
         vars(self).update(state["params"], _dataset=dataset)
+
+
+def checked_k(k: object, dataset: Dataset, X: object) -> int:
+    """Return k, or refuse it. If X is None, a row cannot be its own neighbour."""
+    count = dataset.count - 1 if X is None else dataset.count
+    # Every query comes through here, so the usual case is tested first, without a call.
+    return k if type(k) is int and 0 < k <= count else check_k(k, count)
 
 
 def with_settings(dataset: Dataset, settings: dict[str, Any]) -> Dataset:
@@ -401,8 +398,8 @@ class Predictor(Neighbors):
 
     def _predict_each(self, X: object, combine: Combine) -> list[Any]:
         """For each query, find its neighbours and return `combine` of them."""
-        dataset, k, weigh = self.dataset_, self._checked_k(self.n_neighbors, X), self.weigher()
-        labels, ties = dataset.labels, self.include_ties
+        dataset, weigh, ties = self.dataset_, self.weigher(), self.include_ties
+        k, labels = checked_k(self.n_neighbors, dataset, X), dataset.labels
 
         def answer(index: Index, point: Row, keep: Keep) -> Any:
             # Equal weights need only the right rows, and not their exact distances.
@@ -468,7 +465,7 @@ class KNeighborsClassifier(Predictor):
     def predict(self, X: Rows | None) -> Any:
         """Return a label for each row of X."""
         labels = self._predict_each(X, self.combiner())
-        if self._wants_arrays(X):
+        if self.dataset_.gives_arrays(X):
             return outputs.flat_array(labels, self.dataset_.label_dtype())
         return labels
 
@@ -478,7 +475,7 @@ class KNeighborsClassifier(Predictor):
         rows = self._predict_each(
             X, lambda labels, weights, _: voting.shares(labels, weights, classes)
         )
-        return inputs.numpy().array(rows) if self._wants_arrays(X) else rows
+        return inputs.numpy().array(rows) if self.dataset_.gives_arrays(X) else rows
 
     def score(self, X: Rows, y: Values, sample_weight: Values | None = None) -> float:
         """Return the accuracy: the share of the rows of X whose label is predicted right."""
@@ -526,7 +523,7 @@ class KNeighborsClassifier(Predictor):
     def combiner(self) -> Combine:
         """Return the function that counts the votes, with this model's rule for a tied vote."""
         if self.tie_break == "nearest" and not self.include_ties:
-            return lambda labels, weights, distances: voting.winner(labels, weights)
+            return voting.winner
         self.check_params()  # `set_params` may have given a bad `tie_break` since the fit.
         ranks = self.dataset_.ranks()
         if self.tie_break == "smallest":
@@ -549,7 +546,7 @@ class KNeighborsRegressor(Predictor):
         means = self._predict_each(X, self.combiner())
         if self.dataset_.y_is_column:
             means = [[mean] for mean in means]
-        return inputs.numpy().array(means) if self._wants_arrays(X) else means
+        return inputs.numpy().array(means) if self.dataset_.gives_arrays(X) else means
 
     def score(self, X: Rows, y: Values, sample_weight: Values | None = None) -> float:
         """Return R², which is 1 for perfect predictions and 0 for always predicting the mean."""

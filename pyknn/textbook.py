@@ -185,13 +185,10 @@ def add_up(terms: "Row") -> float:
         return add_up(terms[:half]) + add_up(terms[half:])
     total, whole = 0.0, count // 8 * 8
     if whole:
-        sums = []
-        for start in range(8):  # There are eight sums, and each takes every eighth term.
-            running = 0.0
-            for term in terms[start:whole:8]:
-                running += term
-            sums.append(running)
-        a, b, c, d, e, f, g, h = sums
+        a, b, c, d, e, f, g, h = terms[:8]  # There are eight sums. Each takes every eighth term.
+        for i in range(8, whole, 8):
+            a, b, c, d = a + terms[i], b + terms[i + 1], c + terms[i + 2], d + terms[i + 3]
+            e, f, g, h = e + terms[i + 4], f + terms[i + 5], g + terms[i + 6], h + terms[i + 7]
         total += ((a + b) + (c + d)) + ((e + f) + (g + h))
     for term in terms[whole:]:
         total += term

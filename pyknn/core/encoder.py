@@ -66,8 +66,6 @@ class Encoder:
     def encode(self, row: object) -> tuple[float, ...]:
         """Return the point for a user's row."""
         stored = self.columns.read(row)
-        if not self.changes_rows:
-            return stored
         if self.metric.has_units and not self.columns.names and type(row) is not list:
             check_coordinates(self.metric, names_in(row), False)
         return self.point(stored)

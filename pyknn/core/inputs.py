@@ -60,10 +60,11 @@ def float_row(row: Any, width: int, names: Names) -> tuple[float, ...]:
     if len(row) == width > 0:
         # This is a shortcut for the loop below. `hypot(*row)` is below the bound only if no
         # value is NaN, infinite or huge.
-        kinds = set(map(type, row))
+        are_floats = ONLY_FLOAT.issuperset(map(type, row))
         try:
-            if kinds <= PLAIN_NUMBERS and hypot(*row) < EXACT_INTEGERS:
-                return tuple(row if kinds == ONLY_FLOAT else map(float, row))
+            if are_floats or PLAIN_NUMBERS.issuperset(map(type, row)):
+                if hypot(*row) < EXACT_INTEGERS:
+                    return tuple(row if are_floats else map(float, row))
         except OverflowError:
             pass
     numbers: list[float] = []

@@ -44,14 +44,16 @@ class RowStore:
         added: list[Row]
         if len(first) < WIDE:
             added = list(map(tuple, chain([first], rows)))
-            self.all_integers &= all(map(float.is_integer, chain.from_iterable(added)))
+            values = chain.from_iterable(added)
         else:
             added = [self._compact(row) for row in chain([first], rows)]
+            # The shared floats stand for all the values in the tuples, and are far fewer.
+            values = chain(self._shared, *[row for row in added if type(row) is not tuple])
+        self.all_integers = self.all_integers and all(map(float.is_integer, values))
         self.rows[count:] = added
 
     def _compact(self, row: Row) -> Row:
         """Return a wide row in the form in which it is kept."""
-        self.all_integers = self.all_integers and all(map(float.is_integer, row))
         known = len(self._shared)
         if known < FEW_VALUES:
             shared_row = tuple(map(self._shared.setdefault, row, row))

@@ -57,7 +57,7 @@ def winner(
     totals = tally(labels, weights)
     most = max(totals.values())
     tied = [i for i, label in enumerate(labels) if totals[label] == most]
-    if distances is not None:
+    if distances:
         tied = [i for i in tied if distances[i] == distances[tied[0]]]
     return labels[tied[0] if ranks is None else min(tied, key=lambda i: ranks[labels[i]])]
 

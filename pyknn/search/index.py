@@ -130,7 +130,8 @@ class Index:
                     # We have k rows or more. Lower the limit, and drop the rows that are past it.
                     kth_distance, kth_index = found[k - 1]
                     limit.distance = reach = kth_distance * relative + absolute
-                    limit.last_index = kth_index if index_decides else inf
+                    if index_decides:
+                        limit.last_index = kth_index
                     while found[-1][0] > reach:
                         found.pop()
         for distance, rest in duplicates_found:

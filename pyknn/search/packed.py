@@ -73,19 +73,18 @@ class Grid:
 
     def encode(self, point: Row) -> tuple[list[int], int, float]:
         """Return (the codes of a point, the base of its score, its rounding error)."""
-        numbers, categories = point, []
-        if self.numbers < len(point):
-            numbers = point[: self.numbers]
+        codes, error = self.numeric.encode(point[: self.numbers])
+        base = self.numeric.base(codes)
+        for x in point[self.numbers :]:
             # An unknown category is negative. It gets a code that no known category has.
-            categories = [
-                int(x) % LARGEST_CODE if x >= 0 else LARGEST_CODE for x in point[self.numbers :]
-            ]
-        codes, error = self.numeric.encode(numbers)
-        return codes + categories, self.numeric.base(codes), error
+            codes.append(int(x) % LARGEST_CODE if x >= 0 else LARGEST_CODE)
+        return codes, base, error
 
     def scorer_for(self, query: Row) -> tuple[Score, float]:
         """Return (the function that scores a block for this query, the query's rounding error)."""
         codes, base, error = self.encode(query)
+        if len(codes) == self.numbers:
+            return self.numeric.scorer(codes, base), error
         score_numbers = self.numeric.scorer(codes[: self.numbers], base)
         categories = codes[self.numbers :]
 
@@ -95,7 +94,7 @@ class Grid:
             differing -= categories.count(LARGEST_CODE) * block.ones
             return score_numbers(block) + self.numeric.one_hot_score * differing
 
-        return score_all if categories else score_numbers, error
+        return score_all, error
 
 
 class Block:

@@ -16,7 +16,6 @@ are the quickest objects to unpack:
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_left, bisect_right
 from math import dist, inf
 from operator import itemgetter
 
@@ -94,15 +93,15 @@ class Segment:
             reach = limit.distance
             while type(node) is tuple:
                 column, low_top, high_bottom, low, high = node
-                to_low, to_high = query[column] - low_top, high_bottom - query[column]
-                if to_low < to_high:
+                value = query[column]
+                if value < high_bottom:
                     node = low
-                    if to_high <= reach:
-                        postponed.append((to_high, high, corner, column, high_bottom))
+                    if (difference := high_bottom - value) <= reach:
+                        postponed.append((difference, high, corner, column, high_bottom))
                 else:
                     node = high
-                    if to_low <= reach:
-                        postponed.append((to_low, low, corner, column, low_top))
+                    if (difference := value - low_top) <= reach:
+                        postponed.append((difference, low, corner, column, low_top))
             yield node
             # Go back to the last postponed box that is still within the limit.
             reach = limit.distance
@@ -177,7 +176,16 @@ def cut_between_values(box: list[int], value: Callable[[int], float]) -> int:
     median = value(box[middle])
     if value(box[middle - 1]) < median:
         return middle
-    values = list(map(value, box))
-    first_equal, first_larger = bisect_left(values, median), bisect_right(values, median)
+    first_equal = first_where(box, lambda i: value(i) >= median)
+    first_larger = first_where(box, lambda i: value(i) > median)
     cut = first_equal if middle - first_equal <= first_larger - middle else first_larger
     return cut if len(box) // 16 < cut < len(box) - len(box) // 16 else middle
+
+
+def first_where(box: list[int], holds: Callable[[int], bool]) -> int:
+    """Return the first position in the box at which `holds` is true, by binary search."""
+    low, high = 0, len(box)  # The module `bisect` takes no key before Python 3.10.
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(box[middle]) else (middle + 1, high)
+    return low
