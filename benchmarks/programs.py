@@ -114,18 +114,12 @@ def start_up():
         save(first[0][:1000], first[1])
         point = ",".join(Path("table").read_text().split("\n")[0].split()[:-1])
         label = python("-c", WITH_NUMPY)
+        classify = ["-m", "pyknn", "classify", "table", "--point", point]
         commands = {
             "Python alone": ["-c", f"print({label!r})"],
             "pyknn": ["-c", WITH_PYKNN],
-            "`pyknn classify`": [
-                "-m",
-                "pyknn",
-                "classify",
-                "table",
-                "--scale=minmax",
-                "--point",
-                point,
-            ],
+            "`pyknn classify -k 3 --scale minmax`": [*classify, "-k3", "--scale=minmax"],
+            "`pyknn classify`, which first chooses k and the scaling": classify,
             "NumPy": ["-c", WITH_NUMPY],
         }
         runners = {name: lambda _, words=words: python(*words) for name, words in commands.items()}

@@ -118,7 +118,8 @@ def read_state(file: BinaryIO) -> dict[str, Any]:
     storage.check_format(number)
     second_end = content.index(b"\n", first_end + 1)
     state = {**json.loads(content[first_end:second_end]), "format": number}
-    return {**state, "rows": content[second_end + 1 :]} if "width" in state else state
+    rows = memoryview(content)[second_end + 1 :]  # A view saves copying most of the file.
+    return {**state, "rows": rows} if "width" in state else state
 
 
 def from_state(state: dict[str, Any]) -> Any:

@@ -43,7 +43,7 @@ else:  # These are the same two classes, made without loading `typing`.
     Hit, Item = namedtuple("Hit", "id distance data"), namedtuple("Item", "vector data")
 
 MAX_DEPTH = 100  # How deeply the lists and dicts in an item's data may be nested.
-SCANS = 4  # Building an index costs about as much as this many searches without an index.
+SCANS = 4  # How many searches do without an index. After that, more searches are likely to come.
 SAMPLE = 64  # How many items to sample when estimating what share of the store a filter matches.
 
 
