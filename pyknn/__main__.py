@@ -1,3 +1,5 @@
+"""Lets `python -m pyknn` run the command."""
+
 from .cli import main
 
 main()
