@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import pyknn
 from pyknn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, Store
+from pyknn.core.metrics import METRICS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAMPLES = [(FIXTURES / f"format2.{name}.pyknn").read_bytes() for name in ("store", "classifier")]
@@ -285,3 +286,11 @@ def test_wide_rows_take_four_bytes_a_value_only_if_all_of_them_can(last, path):
     model = NearestNeighbors(impute="median").fit(rows)
     assert again(model, path).kneighbors(rows[-2:]) == model.kneighbors(rows[-2:])
     assert model.__getstate__()["type"] == ("d" if last == 0.1 else "f")
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_answers_the_same_after_loading(metric, tmp_path):
+    rows = [[1 / (1 + i % 7), (i * i % 5 - 2) / 3] for i in range(100)]
+    model = pyknn.NearestNeighbors(4, metric=metric).fit(rows)
+    pyknn.save(model, tmp_path / "model")
+    assert pyknn.load(tmp_path / "model").kneighbors() == model.kneighbors()
