@@ -20,7 +20,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-FAILURES = {r"^pyknn: ": 2, r"answers are wrong$": 1}  # What is shown, and its exit status.
+# What is shown, and the exit status that goes with it.
+FAILURES = {r"^pyknn: ": 2, r"answers are wrong$|^mine.py: (fail|未通过)": 1}
 SHELL_NAMES = 'python() { "$PYTHON" "$@"; }; pyknn() { python -m pyknn "$@"; }; '
 
 

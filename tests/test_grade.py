@@ -342,6 +342,27 @@ def test_a_class_is_listed_and_then_graded_by_the_suggested_call(judge):
     assert text.startswith("fail: the label with fewest votes") and "\nquery = array([" in text
 
 
+def test_the_suggested_call_works_for_rows_that_end_with_their_label(judge):
+    source = """import math
+def predict(train, test_row, num_neighbors):
+    rows = sorted(train, key=lambda row: math.dist(row[:-1], test_row[:-1]))[:num_neighbors]
+    votes = [row[-1] for row in rows]
+    return max(votes, key=votes.count)
+"""
+    assert judge(source, judge(source).split('--call "')[1].rstrip('"')).startswith("pass")
+
+
+def test_jupyters_question_mark_is_no_syntax_error():
+    assert reading.cleaned("np.argsort?\nx = 1") == "pass\nx = 1"
+
+
+def test_several_files_get_a_total(tmp_path, capsys):
+    for name, source in {"a.py": PLAIN, "b.py": "x = 1", "c.py": "y = 2"}.items():
+        (tmp_path / name).write_text(source)
+    assert cli.run(["grade", str(tmp_path)]) == 1
+    assert capsys.readouterr().err == "pass: 1, error: 2\n"
+
+
 def test_a_call_is_guessed_from_the_names_of_the_parameters(judge):
     head = "def knn(X_train, y_train, test_row, n_neighbors):\n    return classify(test_row, "
     code = PLAIN.replace("classify0", "classify") + head + "X_train, y_train, n_neighbors)"
@@ -446,7 +467,8 @@ def test_a_lookup_by_distance_gets_three_rows_and_its_cause(judge):
         (BOOK.replace("numpy", "absent"), "error: it needs the name tile from", "'absent'"),
         (
             "1 / 0\nn = int(2)\n" + PLAIN.replace("[:k]", "[:k + 2 - n]"),
-            "error: it needs the name n from kNN.py, line 2, which did not run",
+            "error: it needs the name n from kNN.py, line 2, which did not run; "
+            "if an earlier line failed, move this line above it",
             "line 1: ZeroDivisionError",
         ),
         (PLAIN.replace("d = [", "import absent; d = ["), "error: it needs a module", "line 6: Mod"),

@@ -13,7 +13,7 @@ from ..tables.roles import ColumnFinder, Roles
 from ..textbook import createDataSet
 from . import shared
 from .models import SCALE_NAMED, file_terms
-from .points import read_numbers
+from .points import CHINESE_COMMA, read_numbers
 
 
 def explain_options(parser: ArgumentParser) -> None:
@@ -67,7 +67,7 @@ def parse_shape(text: str | None) -> list[int] | None:
 def find_axes(text: str, roles: Roles) -> tuple[int, int]:
     """Return the two features that --axes names, counted from 0."""
     names = ColumnFinder(roles.header or (), roles.width)
-    columns = [names.find(key, "--axes") for key in text.split(",")]
+    columns = [names.find(key, "--axes") for key in re.split(f"[,{CHINESE_COMMA}]", text)]
     if not len(columns) == len(set(columns) & set(roles.features)) == 2:
         raise ValueError(f"--axes is {text!r}; give two different feature columns")
     return roles.features.index(columns[0]), roles.features.index(columns[1])

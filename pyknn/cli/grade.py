@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 
 from .. import grading
 from ..grading.calls import BOOK_CALL
 from ..text import printable
+from .terminal import say
 
 
 def grade_options(parser: ArgumentParser) -> None:
@@ -43,4 +45,7 @@ def grade(args: Namespace) -> int:
     else:
         for each in grades:
             print(*map(printable, [f"{each.file}: {each.summary}", *each.details]), sep="\n    ")
+    if len(grades) > 1:
+        totals = Counter(each.verdict for each in grades)
+        say(", ".join(f"{verdict}: {count}" for verdict, count in totals.items()))
     return int(any(each.verdict != "pass" for each in grades))

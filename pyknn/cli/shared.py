@@ -70,7 +70,7 @@ def load_queries(args: Namespace, path: str, training: Table, labelled: bool) ->
 
 def accepted(args: Namespace, table: Table) -> Table:
     """Refuse the table for all its faults at once, or else print its notes and return it."""
-    rule = "the textbook rule" if args.is_textbook else metric_of(args, table.like or table)
+    rule = "this command" if args.is_textbook else metric_of(args, table.like or table)
     if args.is_textbook or rule in SPHERICAL:
         table.require_numbers(f"{rule} needs numbers")
     if table.faults:

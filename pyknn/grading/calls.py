@@ -18,6 +18,7 @@ GIVEN = {
     "query": r"^x$|(?i:test|query|new|^in_?(x|put)|(point|sample|instance|row)$)",
     "X": r"(?i)^x|train|data|features|points|samples|rows",
 }
+WITH_LABELS = {"X": "[[*row, label] for row, label in zip(X, y)]", "query": "[*query, None]"}
 # The forms in which a call can get its values, each with the code that puts them in that form.
 # The book gives its own classify0 an array for X, and lists for the query and the labels.
 FORMS = {
@@ -70,4 +71,6 @@ def guess_call(node: ast.FunctionDef | ast.ClassDef) -> str:
         next((name for name in GIVEN if re.search(GIVEN[name], parameter.arg)), parameter.arg)
         for parameter in node.args.args
     ]
+    if sorted(arguments) == ["X", "k", "query"]:  # Then each row must end with its own label.
+        arguments = [WITH_LABELS.get(name, name) for name in arguments]
     return f"{node.name}({', '.join(arguments)})"

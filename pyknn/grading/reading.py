@@ -15,8 +15,8 @@ from pathlib import Path
 NOT_HOMEWORK = re.compile(r"\..*|__.*|venv|site-packages")
 # Code that is pasted from a web page has no-break spaces, full-width spaces and invisible ones.
 SPACES = str.maketrans("\u00a0\u2002\u2003\u3000", "    ", "\0\u200b\ufeff")
-# A line for Jupyter, such as `%matplotlib inline` or `!pip install numpy`.
-JUPYTER_LINE = re.compile(r"^([ \t]*)(%+[a-z]{2}|![^=\n]).*", re.MULTILINE)
+# A line for Jupyter, such as `%matplotlib inline`, `!pip install numpy` or `np.argsort?`.
+JUPYTER_LINE = re.compile(r"^([ \t]*)(%+[a-z]{2}|![^=\n]|[\w.]+\?+$).*", re.MULTILINE)
 
 # The book was written for Python 2. These patterns and their replacements translate what homework
 # commonly uses. Every line keeps its number, and a match in a message or a comment does no harm.

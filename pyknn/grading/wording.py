@@ -75,16 +75,18 @@ WORDS = {
     "unreadable": ("the file cannot be read: {}", "无法读取文件：{}"),
     "syntax": ("it is not valid Python, in {}, line {}", "{} 第 {} 行有语法错误"),
     "numpy": (
-        "it needs NumPy, which is not installed; install NumPy",
-        "需要用到 NumPy，但没有安装；请先安装 NumPy",
+        "it needs NumPy, which is not installed; install NumPy with `python -m pip install numpy`",
+        "需要用到 NumPy，但没有安装；请先用 `python -m pip install numpy` 安装 NumPy",
     ),
     "import": (
         "it needs a module that cannot be imported; install it",
         "无法导入需要的模块；请先安装",
     ),
     "needs": (
-        "it needs the name {2} from {0}, line {1}, which did not run",
-        "需要用到 {2}，但定义它的语句（{0} 第 {1} 行）没能运行",
+        "it needs the name {2} from {0}, line {1}, which did not run; "
+        "if an earlier line failed, move this line above it",
+        "需要用到 {2}，但定义它的语句（{0} 第 {1} 行）没能运行；"
+        "如果前面有语句出错，请把这一行移到它前面",
     ),
     "missing": ("it does not define {}", "文件里没有定义 {}"),
     "misfit": ("the call does not fit this file: {}", "调用方式与这个文件不符：{}"),
