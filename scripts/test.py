@@ -1,6 +1,6 @@
 """Make .venv, install the test tools in it, and run ruff, mypy and pytest.
 
-Any arguments go to pytest, in place of the coverage check.
+Any arguments go to pytest. With `--cov` it checks the coverage too, which takes twice as long.
 """
 
 import os
@@ -25,7 +25,8 @@ def install():
     wanted, stamp = (ROOT / "requirements-dev.txt").read_text(), HOME / "installed.txt"
     if not stamp.exists() or stamp.read_text() != wanted:
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
-        run("pip", "install", "--quiet", "--upgrade", "pip>=22.3", "-r", "requirements-dev.txt")
+        # Most of the installed modules are never imported, so compiling them all would waste time.
+        run("pip", "install", "--quiet", "--no-compile", "pip>=22.3", "-r", "requirements-dev.txt")
         stamp.write_text(wanted)
 
 
@@ -36,4 +37,4 @@ if __name__ == "__main__":
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     run("mypy", "--strict", "pyknn")
-    run("pytest", *(sys.argv[1:] or ["--quiet", "--numprocesses=2", "--dist=worksteal", "--cov"]))
+    run("pytest", "--quiet", "--numprocesses=2", "--dist=worksteal", *sys.argv[1:])
