@@ -288,6 +288,8 @@ class Oracle:
         for id in ids:
             if type(id).__name__ in ("bool", "bool_"):  # True would be taken for the id 1.
                 raise ValueError("among is a mask; give the indices or ids of the rows it allows")
+            if not isinstance(id, Hashable):
+                raise ValueError("among is nested; give one flat list, which serves every query")
             if self._find(id) is None:
                 raise ValueError(f"among: {self._unknown(id)}")
         return frozenset(self._row_of[id] for id in ids)
