@@ -33,6 +33,9 @@ def install():
 if __name__ == "__main__":
     if os.environ.get("PYKNN_DATA"):
         os.environ["PYKNN_DATA"] = os.path.abspath(os.environ["PYKNN_DATA"])
+    # The tests start hundreds of processes, which must not each compile the same modules again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["OMP_NUM_THREADS"] = "1"  # The tests already keep every core busy.
     install()
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")

@@ -53,7 +53,7 @@ def test_groups_and_the_figures_agree_with_scikit_learn():
         neighbors.KNeighborsClassifier(7), X, y, groups=groups, cv=folds
     )
     assert report.confusion == Counter(zip(y, theirs))
-    precision, recall, _, _ = metrics.precision_recall_fscore_support(y, theirs)
+    precision, recall, _, _ = metrics.precision_recall_fscore_support(y, theirs, average=None)
     assert report.precision == dict(zip("ab", precision))
     assert report.recall == dict(zip("ab", recall))
     assert report.baseline == min(Counter(y).values()) / 180

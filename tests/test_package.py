@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 IRIS = ROOT / "examples" / "iris.csv"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 CLASSIFY = ["classify", IRIS, "--point", "5,3,1,0"]
+AFTER_MATH = "import math; old = {*sys.modules}; "  # `math` may load modules of its own.
 USE_ALL = """
 import {name} as knn
 model = knn.KNeighborsClassifier(3).fit(*knn.createDataSet())
@@ -95,12 +96,12 @@ def test_as_a_zipapp(tmp_path):
 
 def test_the_textbook_copied_alone(tmp_path):
     shutil.copy(ROOT / "pyknn" / "textbook.py", tmp_path / "kNN.py")
-    code = "old = {*sys.modules}; import kNN; print(kNN.classify0([0, 0], *kNN.createDataSet(), 3))"
-    assert isolated(tmp_path, code + "; print(*{*sys.modules} - old - {'math'})") == "B\nkNN"
+    code = AFTER_MATH + "import kNN; print(kNN.classify0([0, 0], *kNN.createDataSet(), 3))"
+    assert isolated(tmp_path, code + "; print(*{*sys.modules} - old)") == "B\nkNN"
 
 
 def test_importing_loads_only_the_textbook():
-    code = "old = {*sys.modules}; import pyknn; print(*sorted({*sys.modules} - old - {'math'}))"
+    code = AFTER_MATH + "import pyknn; print(*sorted({*sys.modules} - old))"
     assert isolated(ROOT, code) == "pyknn pyknn.textbook"
 
 

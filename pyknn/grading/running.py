@@ -10,7 +10,8 @@ import ast
 import os
 import sys
 from importlib.abc import Loader
-from importlib.machinery import FileFinder
+from importlib.machinery import FileFinder, ModuleSpec
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
@@ -57,7 +58,7 @@ class Homework(Loader):
         sys.path_importer_cache[str(path.parent)] = FileFinder(
             str(path.parent), (cast(Any, lambda name, file: self), [".py"])
         )
-        module = sys.modules["__homework__"] = ModuleType("__homework__")
+        module = sys.modules["__homework__"] = module_from_spec(ModuleSpec("__homework__", self))
         module.__file__, self.names = str(path), vars(module)
         self.exec_module(module)
 

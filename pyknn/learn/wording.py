@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from numbers import Real
-from os.path import commonprefix
 
 from ..errors import InputError, InputTypeError
 from ..text import printable, width_of
@@ -80,7 +79,8 @@ def distinct_names(
     >>> distinct_names([f"A customer with a {risk} risk of leaving" for risk in ("low", "high")])
     ['...low risk of leaving', '...high risk of leaving']
     """
-    shared = len(commonprefix([str(value) for value in values]))
+    places = zip(*map(str, values))  # The first character of each name, then the second, and so on.
+    shared = len(list(takewhile(lambda characters: len(set(characters)) == 1, places)))
     tails = ["..." + str(value)[shared:] for value in values]
     for texts in [*(map(spell, values) for spell in spellings), map(repr, values), tails]:
         names = [shorten(text) for text in texts]
