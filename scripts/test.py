@@ -1,6 +1,6 @@
-"""Make .venv, install the test tools in it, and run ruff, mypy and pytest.
+"""Make .venv, install the test tools in it, and run ruff, mypy and pytest. Use Python 3.15.
 
-Any arguments go to pytest. With `--cov` it checks the coverage too, which takes twice as long.
+`--all` adds the slow tests and checks the coverage, as CI does. Other arguments go to pytest.
 """
 
 import os
@@ -40,4 +40,6 @@ if __name__ == "__main__":
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     run("mypy", "--strict", "pyknn")
-    run("pytest", "--quiet", "--numprocesses=2", "--dist=worksteal", *sys.argv[1:])
+    scope = "--cov" if "--all" in sys.argv else "-m not slow"
+    others = [argument for argument in sys.argv[1:] if argument != "--all"]
+    run("pytest", "--quiet", "--numprocesses=2", "--dist=worksteal", scope, *others)

@@ -171,6 +171,7 @@ def test_bad_options_are_refused(options, message):
         evaluate(KNeighborsClassifier(), [[0], [1], [2], [3]], "aabb", **options)
 
 
+@pytest.mark.slow
 def test_noise_gets_a_caveat_and_a_real_signal_gets_none():
     """So few tables can stray from a rate of 5%. believable.py holds 200 of each kind to it."""
     noise, signal = believable.misleading(range(28))

@@ -133,6 +133,7 @@ def judge(tmp_path, monkeypatch):
 # Grading loses nothing
 
 
+@pytest.mark.slow
 def test_no_file_on_disk_changes(tmp_path, monkeypatch):
     here = "import os, pathlib, shutil\nhere = os.path.dirname(os.path.abspath(__file__))\n"
     old = repr(str(tmp_path / "hw" / "results.csv"))
@@ -229,6 +230,7 @@ def test_only_changes_outside_the_scratch_folder_are_refused(
     ],
     ids=["iteritems", "print", "many old ways", "true division", "lambda", "sort"],
 )
+@pytest.mark.slow
 def test_python_2_is_graded(judge, code):
     text = judge(code)
     assert text.startswith("pass") and "It was read as Python 2." in text, text
@@ -258,6 +260,7 @@ def test_a_comment_about_python_2_does_not_make_a_file_python_2(judge):
     ],
     ids=["no-break", "full-width", "gbk", "coding", "type hint", "script", "main", "lists"],
 )
+@pytest.mark.slow
 def test_files_as_people_save_them(judge, code):
     text = judge(code)
     assert text.startswith("pass") and "checked, with lists: classify0(query, X, y, k)" in text
@@ -421,6 +424,7 @@ def test_an_unknown_language_is_refused():
     ],
 )
 @pytest.mark.filterwarnings("ignore:Non-integer input passed to bincount")
+@pytest.mark.slow
 def test_a_hard_case_is_only_a_note_on_a_pass(judge, old, new, notes):
     summary, checked, *details = judge(NUMPY.replace(old, new), hard=True).splitlines()
     assert summary.startswith("pass: ") and checked.startswith("Only this call was checked")

@@ -49,6 +49,7 @@ def type_in(examples, folder):
 
 
 @BOTH
+@pytest.mark.slow
 def test_typed_into_an_interpreter_it_prints_and_draws_what_the_page_shows(tutorial, tmp_path):
     type_in(examples_in(tutorial), tmp_path)
     drawn = {path.name: path.read_text("utf-8") for path in tmp_path.glob("*.svg")}

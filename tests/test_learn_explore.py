@@ -30,6 +30,7 @@ DATA = data_of(explore(ROWS, CLASSES))
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 @pytest.mark.parametrize("scale", [None, "minmax", "standard"])
+@pytest.mark.slow
 def test_every_answer_neighbour_and_error_is_the_models(scale, metric):
     grid = [[x, y] for y in DATA["ys"] for x in DATA["xs"]]
     setting = DATA["settings"][f"{scale} {metric}"]
@@ -44,6 +45,7 @@ def test_every_answer_neighbour_and_error_is_the_models(scale, metric):
     assert list(map(list, neighbours)) == model.kneighbors(grid, return_distance=False)
 
 
+@pytest.mark.slow
 def test_a_thousand_rows_on_the_finest_grid_stay_under_a_megabyte():
     rng = random.Random(0)
     rows = [[0, 0], [52.1, 38.2], *([rng.uniform(0, 52), rng.uniform(0, 38)] for _ in range(998))]

@@ -67,6 +67,7 @@ def wheel(source, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+@pytest.mark.slow
 def test_the_wheel_installs_alone(wheel, tmp_path):
     venv.create(tmp_path)
     pip = [sys.executable, "-m", "pip", "--python", tmp_path / SCRIPTS / "python"]
@@ -76,6 +77,7 @@ def test_the_wheel_installs_alone(wheel, tmp_path):
     assert list(tmp_path.rglob("pyknn/py.typed"))
 
 
+@pytest.mark.slow
 def test_imported_from_the_wheel_itself(wheel):
     assert isolated(wheel, USE_ALL.format(name="pyknn")) == "B B True [1]"
 

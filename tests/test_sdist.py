@@ -8,7 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ".ci benchmarks docs examples pyknn scripts tests".split()
-FILES = """.gitignore CHANGELOG.md LICENSE MANIFEST.in README.md package.json pyproject.toml
+FILES = """.gitignore .node-version .python-version
+CHANGELOG.md LICENSE MANIFEST.in README.md package.json pyproject.toml
 requirements-dev.txt setup.cfg""".split()
 
 

@@ -150,6 +150,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("kind", SHAPES)
+@pytest.mark.slow
 def test_at_full_size(kind, metric):
     table = SHAPES[kind](np.random.default_rng(0), (3506, 12))
     rows, queries = table[6:].tolist(), [*table[:8].tolist(), (table[0] * 1000).tolist()]

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from mypy import api
 
 PROGRAM = """
@@ -32,6 +33,7 @@ pyknn.save([], "file")  # wrong
 """
 
 
+@pytest.mark.slow
 def test_mypy_flags_exactly_the_wrong_lines(monkeypatch):
     monkeypatch.chdir(Path(__file__).parent.parent)
     report = api.run(["--strict", "--config-file=", "--follow-imports=silent", "-c", PROGRAM])[0]
