@@ -225,6 +225,7 @@ def test_a_row_of_zeros_may_be_refused_or_ranked_late_by_cosine(only):
 
 
 @pytest.mark.parametrize("precision", ["float32", "float64"])
+@pytest.mark.slow
 def test_a_shortlist_in_a_lower_precision_is_caught(precision, only):
     only(["near_ties"])
 
@@ -340,6 +341,7 @@ def test_each_step_is_in_the_trace():
     assert [cause.step for cause in WORDING.values() if cause.step not in trace] == []
 
 
+@pytest.mark.slow
 def test_an_exported_model_passes(only):
     only(["ties", "near_ties", "signs"], "CLASSIFIER_STAGES")
     modules = {}

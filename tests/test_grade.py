@@ -302,6 +302,7 @@ def test_folders_and_patterns(tmp_path, monkeypatch):
     assert found("hw/a[1].py") == ["hw/a[1].py"] and found("hw/*.c") == ["hw/*.c"]
 
 
+@pytest.mark.slow
 def test_each_student_imports_from_their_own_folder(tmp_path, monkeypatch):
     main = "from helper import classify0 as vote\nclassify0 = vote"
     files = {"hw/ann/main.py": "import helper\n" + PLAIN, "hw/ann/helper.py": "", "hw/cy.py": ""}
@@ -502,6 +503,7 @@ def test_chinese(judge):
 # The command
 
 
+@pytest.mark.slow
 def test_a_crash_costs_only_its_own_file(tmp_path, capfd):
     files = {
         "a.py": "import os; os.write(1, b'['); input()\n" + PLAIN,

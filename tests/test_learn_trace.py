@@ -373,6 +373,7 @@ WILD_NUMBERS = st.sampled_from([0, -1.2345678912e-100, 123456789012345, 1 / 3, 1
 
 
 @given(problems(values=WILD_NUMBERS), st.sampled_from(["en", "zh"]), st.data())
+@pytest.mark.slow
 def test_lines_fit_and_hold_no_control_characters(problem, lang, data):
     query, rows, _, k = problem
     labels, columns = ([data.draw(WILD_TEXT) for _ in items] for items in (rows, query))

@@ -441,6 +441,7 @@ SCRAPS += [*',;\t "\n\n\r?a#-.e\ufeff\0', "1", "2.5", "NA", "é", "1,2,a\n", "x,
         },
     ),
 )
+@pytest.mark.slow
 def test_any_text_gives_a_table_or_our_own_error(save, text, options):
     training, path = read_table(save("x,y,z\n1,2,a\n", "train.csv")), save(text)
     for read in (lambda: read_table(path, **options), lambda: read_queries(path, training)):
