@@ -31,6 +31,8 @@ def learn(reading, label):
 
 def teach(reading, label):
     """Learn a reading, and add it to the log."""
+    # JSON has no arrays and no NaN, so use a list, and None for a missing value.
+    reading = [None if value != value else value for value in reading]
     learn(reading, label)  # This comes first, so that a refused reading is not logged.
     with open(LOG, "ab") as log:
         # The line break comes first. So if a power cut ends a line early, the next line is whole.

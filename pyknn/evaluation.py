@@ -303,10 +303,14 @@ def telling_column(report: Report) -> int | None:
     for j, column in enumerate(zip(*dataset.store.rows)):
         known = [i for i in shuffled if not math.isnan(column[i])]
         known.sort(key=column.__getitem__)
-        pairs, allowed = list(zip(known, known[1:])), classes + guessing / 100
-        if j in dataset.columns.codes:  # Categories have no order, so compare only within each.
-            pairs, allowed = [(a, b) for a, b in pairs if column[a] == column[b]], guessing / 100
-        guesses, truths = ([dataset.labels[pair[side]] for pair in pairs] for side in (0, 1))
-        if 3 * len(pairs) > 2 * dataset.count and sum(losses_of(model, truths, guesses)) < allowed:
-            return j
+        pairs = list(zip(known, known[1:]))
+        # An id or a category has no order, so also compare only the rows that have equal values.
+        tests = [([(a, b) for a, b in pairs if column[a] == column[b]], guessing / 100)]
+        if j not in dataset.columns.codes:
+            tests.append((pairs, classes + guessing / 100))
+        for compared, allowed in tests:
+            if 3 * len(compared) > 2 * dataset.count:
+                guesses, truths = ([dataset.labels[i] for i in side] for side in zip(*compared))
+                if sum(losses_of(model, truths, guesses)) < allowed:
+                    return j
     return None

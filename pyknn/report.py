@@ -126,6 +126,7 @@ class Report(Score):
                 f"{self.columns[self.telling_column]} alone gives the label. "
                 "Leave it out, unless you will know it before you know the label."
             )
+            lines.append("If it names a person or a place, give it as the group instead.")
         return "\n".join(map(printable, lines + self.matrix()))
 
     def __repr__(self) -> str:

@@ -37,7 +37,9 @@ def save(model: Store | Neighbors, path: str | os.PathLike[str]) -> None:
 
     kind = type(model).__name__
     if KINDS.get(kind) is not type(model):
-        raise TypeError(f"a {kind} cannot be saved; give one of {', '.join(KINDS)} from pyknn")
+        raise TypeError(
+            f"a {kind} cannot be saved; give one of {', '.join(KINDS)} from pyknn, or use pickle"
+        )
     state = {"kind": kind, **model.__getstate__()}
     if not isinstance(model, Store):
         model.check_params()

@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -21,7 +20,3 @@ def data():
     if not os.environ.get("PYKNN_DATA"):
         pytest.skip("needs the real data sets: set PYKNN_DATA to their folder")
     return Path(os.environ["PYKNN_DATA"]).resolve()
-
-
-def pytest_collection_finish():
-    gc.freeze()  # Otherwise every garbage collection walks through all the imported libraries.

@@ -128,10 +128,10 @@ def test_an_approximate_store_may_miss_and_gets_its_recall():
 
 
 def test_a_store_that_finds_nothing_under_a_filter_does_not_pass():
-    store = changing(lambda ids, _, where: [] if where else ids)
-    report = audit_store(store, approximate=True, operators=["=="], **QUICK)
+    store = changing(lambda ids, _, where: [] if where and where[0] == "==" else ids)
+    report = audit_store(store, approximate=True, operators=["==", "!="], **QUICK)
     assert {failure.kind for failure in report.failures} == {"recall"}
-    assert "filtered searches among few rows have a recall of only 0.0%" in str(report)
+    assert "searches filtered with == among few rows have a recall of only 0.0%" in str(report)
 
 
 @pytest.mark.parametrize("name", ["resurrects", "ignores case", "keeps the old vector"])

@@ -587,6 +587,32 @@ def test_shrinking_is_measured_without_a_rows_duplicates(pyknn):
     assert float(said.split("held-out rows: ")[1].partition("%")[0]) < 80
 
 
+def visits(people, name="id"):
+    """A shuffled table with five nearly equal rows for each person, and random labels."""
+    xs, labels = noise(100), random.Random(3).choices("ab", k=100)
+    rows = [[i, xs[i] + n / 1e6, labels[i]] for i in people for n in range(5)]
+    return csv(f"{name},x,y", random.Random(1).sample(rows, len(rows)))
+
+
+def test_a_number_that_names_a_person_is_reported(pyknn):
+    out = pyknn("evaluate t", t=visits(range(80), "patient")).out
+    assert "patient alone gives the label" in out and "give it as the group" in out
+
+
+def test_a_test_file_has_groups_too(pyknn):
+    files = {"t": visits(range(60)), "u": visits(range(50, 100))}
+    assert "Test rows of a training group: 50." in pyknn("evaluate t --test u", **files).out
+    test = json.loads(pyknn("evaluate t --test u --json").out)["test"]
+    share = test["errors"] / test["rows"]
+    assert test["in_training_groups"] == 50
+    assert test["standard_error"] > 1.5 * (share * (1 - share) / test["rows"]) ** 0.5
+
+
+def test_a_row_of_totals_among_the_queries_is_refused(pyknn):
+    queries = csv("x,z", [[i, 2 * i] for i in range(1, 16)] + [[120, 240]])
+    assert "totals" in pyknn("classify t q", 2, t="x,z,y\n1,2,a\n9,7,b\n", q=queries).err
+
+
 def test_one_row_is_too_few_to_choose(pyknn):
     printed = pyknn("classify t --point 2", t="1,a\n")
     assert printed.out == "a\n" and "using -k 1 --scale none, as these rows" in printed.err

@@ -124,6 +124,7 @@ def test_a_category_of_another_type_cannot_be_added(known, given):
     [
         ("2", 2.0),
         ("-2", -2.0),
+        ("eco", b"eco"),
         ("True", True),
         (2, "2"),
         ("Blue", "blue"),

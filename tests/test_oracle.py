@@ -475,6 +475,7 @@ def test_columns_are_matched_by_name_and_the_data_is_copied():
         (lambda: Oracle([[1]], tolerance=0.1).nearest([10**400], 1), ValueError, "needs values"),
         (lambda: Oracle([[1], [2]], ids="aa"), ValueError, "2 ids, 1 of them different, for 2"),
         (lambda: Oracle([[1]]).check([1], 1, [0], among=[1]), ValueError, "among: row 1 is out"),
+        (lambda: Oracle([[1]] * 3).nearest([1], 1, among=[0, 1, 1]), ValueError, "a mask"),
         (lambda: Oracle([[1]]).recall([[1]], 1, [[0]], among=[{0}]), ValueError, "among is nested"),
         (lambda: Oracle([[1]]).check([1], 1, [0], among=[True]), ValueError, "among is a mask"),
         (lambda: Oracle([[1]], ids=[1]).nearest([1], 1, among=[np.True_]), ValueError, "a mask"),

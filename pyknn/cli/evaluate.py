@@ -80,13 +80,18 @@ def read_ks(text: str) -> Iterator[int]:
 def score_test_file(report: Report, table: Table, test: Table) -> tuple[dict[str, Any], list[str]]:
     """Score the winner on the test file. Return the results for JSON, and as lines of text."""
     guesses = models.answer_all(lambda row: report.model.predict([row])[0], test.rows, table, test)
-    score = Score(report.model, test.labels, guesses)
+    score = Score(report.model, test.labels, guesses, test.groups or ())
     training_rows = set(map(tuple, table.rows))
     seen = sum(tuple(row) in training_rows for row in test.rows)
     lines = ["", f"Test file: {score.summary()}"]
     if seen:
         lines.append(f"Test rows that are training rows too: {seen:,}. They flatter the model.")
+    # A row without a group's name has its line number as its group, and that matches nothing.
+    names = {group for group in table.groups or () if isinstance(group, str)}
+    if related := sum(group in names for group in test.groups or ()):
+        lines.append(f"Test rows of a training group: {related:,}. They flatter the model.")
     data = {**score_data(score), "errors": score.errors, "training_rows": seen}
+    data["in_training_groups"] = related
     return data, lines + score.matrix()
 
 

@@ -51,10 +51,12 @@ def shrunk(model: Any, table: Table, max_bytes: int) -> Any:
     if small is model:
         say(f"the data fits as it is: {before}")
     elif small.n_samples_fit_ == model.n_samples_fit_:
-        say(f"four-byte fractions took {before} to {embed.data_bytes(small):,}; no row is dropped")
+        after = f"{embed.data_bytes(small):,} bytes with four-byte fractions"
+        say(f"{before} now take {after}; no row is dropped")
     else:
         say(f"shrunk {before} to {small.n_samples_fit_:,} in {embed.data_bytes(small):,}")
         say(held_out_accuracy(model, table, small.n_samples_fit_))
+        say("the smaller model uses k = 1")
     return small
 
 
@@ -72,7 +74,7 @@ def held_out_accuracy(model: Any, table: Table, max_rows: int) -> str:
     held = [i for i, group in enumerate(groups) if group in held_groups]
     rest = [i for i, group in enumerate(groups) if group not in held_groups]
     if not held or len(rest) <= max(max_rows, model.n_neighbors):
-        return "too few rows are left out by shrinking to measure what it costs in accuracy"
+        return "accuracy is not measured: too few rows are dropped to hold some out for a test"
     train, test = (
         ([table.rows[i] for i in at], [table.labels[i] for i in at]) for at in (rest, held)
     )

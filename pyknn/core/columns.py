@@ -154,7 +154,8 @@ def spelling(value: Any, fold_case: bool = True) -> str:
     >>> spelling(" Blue"), spelling("02134"), spelling(2134.0), spelling("-2.50")
     ('blue', '2134', '2134', '-2.5')
     """
-    text = str(value).strip().lower() if fold_case else str(value).strip()
+    text = str(value)[2:-1] if isinstance(value, bytes) else str(value)  # Drop the b'' of bytes.
+    text = text.strip().lower() if fold_case else text.strip()
     sign, digits = ("-", text[1:]) if text.startswith("-") else ("", text)
     if not digits.replace(".", "", 1).isdigit():
         return text

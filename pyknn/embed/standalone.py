@@ -228,7 +228,7 @@ def merge_ties(best: list[Any]) -> None:
     for at in range(K, len(best)):
         _, _, _, label, fault, count = best[at]
         first = first_with_label.setdefault(label, at)
-        if first < at and not fault:
+        if first < at and (not fault or best[first][4]):  # One row with a fault is enough.
             best[first] = best[first][:-1] + (best[first][-1] + count,)
             del best[at]
             return

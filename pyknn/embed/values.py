@@ -82,6 +82,20 @@ def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
     return offsets + [0.0] * codes, spans + [1.0] * codes
 
 
+def has_large_half(dataset: Dataset) -> bool:
+    """Return True if a median such as 1767248897.5 has filled a column of whole numbers.
+
+    That one fraction makes the export store the column as floats, which a board would round.
+    """
+    fills, rows = dataset.encoder().fills, dataset.store.rows[: dataset.count]
+    large = [j for j, fill in enumerate(fills) if abs(fill) > BOARD_WHOLE and fill % 1]
+    columns = ([row[j] for row in rows] for j in large)
+    return any(
+        any(map(math.isnan, column)) and all(math.isnan(x) or x.is_integer() for x in column)
+        for column in columns
+    )
+
+
 def metric_values(dataset: Dataset, power: float | None) -> dict[str, Any]:
     """Return the values that come from the metric's record. `power` is the one that search uses."""
     metric = dataset.metric

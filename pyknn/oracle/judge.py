@@ -285,8 +285,9 @@ class Oracle:
         if among is None:
             return self._all
         ids = as_list(among, "among")
+        is_ones = len(ids) == len(self._all) > 2 and all(is_index(x) and 0 <= x <= 1 for x in ids)
         for id in ids:
-            if type(id).__name__ in ("bool", "bool_"):  # True would be taken for the id 1.
+            if is_ones or type(id).__name__ in ("bool", "bool_"):  # True would pass for the id 1.
                 raise ValueError("among is a mask; give the indices or ids of the rows it allows")
             if not isinstance(id, Hashable):
                 raise ValueError("among is nested; give one flat list, which serves every query")

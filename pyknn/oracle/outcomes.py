@@ -53,12 +53,12 @@ def raised(error: BaseException, position: int = 0, *details: str) -> Outcome:
     return Outcome(verdict, (name, place, *details), position=position, error=error)
 
 
-def kind_of_search(k: int, rows: int, is_filtered: bool = False) -> str:
+def kind_of_search(k: int, rows: int, operator: str = "") -> str:
     """Describe a search. Each kind of search must reach a minimum recall on its own.
 
     Among few rows even guessing has a high recall, which could hide a search that finds nothing.
     """
-    searches = "filtered searches" if is_filtered else "searches"
+    searches = f"searches filtered with {operator}" if operator else "searches"
     return f"{searches} among {'many' if rows >= 10 * k else 'few'} rows"
 
 

@@ -92,7 +92,7 @@ class History:
             verdict = Verdict(f"{error!s:.200}", "shape")
         # Each operator of a filter has its own code, and so may have its own bug.
         kind = ("search", where[0]) if where else ("search",)
-        recall = (kind_of_search(search.k, len(among), bool(where)), verdict.recall)
+        recall = (kind_of_search(search.k, len(among), where[0] if where else ""), verdict.recall)
         return Outcome(verdict, kind, [ids], 0, is_pair, [recall] if among else [])
 
     def sizes(self) -> dict[str, int]:
@@ -108,7 +108,8 @@ class History:
             write = items_source if step.method == "add" else literal
             texts = [as_source(x, write(x)) if isinstance(x, list) else repr(x) for x in arguments]
             lines.append(f"store.{step.method}({', '.join(texts)})")
-        return lines
+        # Two different tags may look the same, so write each character beyond ASCII as an escape.
+        return [line.encode("ascii", "backslashreplace").decode() for line in lines]
 
     # What the minimiser may change
 

@@ -296,6 +296,7 @@ def refusals():
         ({"p": 10}, [[0.5], [65535]], [30000.5], "row 0, column 0: the distance overflows"),
         ({"metric": "cosine"}, [[1, 0], [0, 1]], [1e-25, 0], "overflows or underflows"),
         ({}, [[1e-60], [2e-60]], [0], "the data overflows or underflows"),
+        ({"impute": "median"}, [[1767225600], [1767225601], [None]], [0], "cannot hold the median"),
         ({"scale": "minmax"}, [[1e60], [2e60]], [0], "the data overflows or underflows"),
     ]
     textbooks = [
@@ -315,6 +316,13 @@ def refusals():
             text for words, text in found if words not in text or f"{digits + 8}-bit" not in text
         ]
         yield require(f"{board}: {len(found)} refusals name its floats {wrong or ''}", not wrong)
+        crowd = KNeighborsClassifier(3, include_ties=True).fit(
+            [[i] for i in range(900)], "ab" * 450
+        )
+        Path("crowd.py").write_text(pyknn.export(crowd))
+        code = "import crowd\ntry: crowd.predict([1e30])\nexcept ValueError as error: print(error)"
+        is_refused = "overflows" in on_board(board, "-c", code, heap="100k")
+        yield require(f"{board}: 900 distances that overflow are refused in 100 KB", is_refused)
         # For some of these rows, the farther one has the same square root as the nearer one.
         far = 2 ** (digits // 2) - 50
         pairs = ([[far, y, 1], [far, y, 0]] for y in range(8))

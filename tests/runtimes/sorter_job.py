@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from array import array
 
 sys.path.insert(0, "")
 PLUMS = [[1200, 600, 1900], [1250, 640, 2000], [1150, 580, 1800]]
@@ -24,7 +25,7 @@ def main():
     sorter = restart()
     assert sorter.name_of([2950, 2650, 880]) == "lemon" and sorter.name_of(PLUMS[0]) != "plüm"
     for reading in PLUMS:
-        sorter.teach(reading, "plüm")
+        sorter.teach(array("H", reading), "plüm")  # A sensor often fills an array.
     try:
         sorter.teach([1, 2], "refused")
     except ValueError:
