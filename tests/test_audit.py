@@ -88,6 +88,7 @@ def check_found(name):
 
 
 @pytest.mark.parametrize("name", ["axis=0", "k + 1", "from 1", "one answer", "tail of 64"])
+@pytest.mark.slow
 def test_some_planted_bugs_are_caught_and_minimised(name, only):
     only(["basics", "rows"])
     check_found(name)

@@ -16,6 +16,8 @@ from pyknn.grading import grade, processes, reading, running, verdicts, wording
 from pyknn.grading.calls import BOOK_CALL
 from pyknn.oracle.families import Group
 
+pytestmark = pytest.mark.slow  # Nearly every test here starts a process for each file.
+
 BOOK = """from numpy import *
 import operator
 
@@ -133,7 +135,6 @@ def judge(tmp_path, monkeypatch):
 # Grading loses nothing
 
 
-@pytest.mark.slow
 def test_no_file_on_disk_changes(tmp_path, monkeypatch):
     here = "import os, pathlib, shutil\nhere = os.path.dirname(os.path.abspath(__file__))\n"
     old = repr(str(tmp_path / "hw" / "results.csv"))
@@ -230,7 +231,6 @@ def test_only_changes_outside_the_scratch_folder_are_refused(
     ],
     ids=["iteritems", "print", "many old ways", "true division", "lambda", "sort"],
 )
-@pytest.mark.slow
 def test_python_2_is_graded(judge, code):
     text = judge(code)
     assert text.startswith("pass") and "It was read as Python 2." in text, text
@@ -260,7 +260,6 @@ def test_a_comment_about_python_2_does_not_make_a_file_python_2(judge):
     ],
     ids=["no-break", "full-width", "gbk", "coding", "type hint", "script", "main", "lists"],
 )
-@pytest.mark.slow
 def test_files_as_people_save_them(judge, code):
     text = judge(code)
     assert text.startswith("pass") and "checked, with lists: classify0(query, X, y, k)" in text
@@ -302,7 +301,6 @@ def test_folders_and_patterns(tmp_path, monkeypatch):
     assert found("hw/a[1].py") == ["hw/a[1].py"] and found("hw/*.c") == ["hw/*.c"]
 
 
-@pytest.mark.slow
 def test_each_student_imports_from_their_own_folder(tmp_path, monkeypatch):
     main = "from helper import classify0 as vote\nclassify0 = vote"
     files = {"hw/ann/main.py": "import helper\n" + PLAIN, "hw/ann/helper.py": "", "hw/cy.py": ""}
@@ -425,7 +423,6 @@ def test_an_unknown_language_is_refused():
     ],
 )
 @pytest.mark.filterwarnings("ignore:Non-integer input passed to bincount")
-@pytest.mark.slow
 def test_a_hard_case_is_only_a_note_on_a_pass(judge, old, new, notes):
     summary, checked, *details = judge(NUMPY.replace(old, new), hard=True).splitlines()
     assert summary.startswith("pass: ") and checked.startswith("Only this call was checked")
@@ -503,7 +500,6 @@ def test_chinese(judge):
 # The command
 
 
-@pytest.mark.slow
 def test_a_crash_costs_only_its_own_file(tmp_path, capfd):
     files = {
         "a.py": "import os; os.write(1, b'['); input()\n" + PLAIN,

@@ -83,6 +83,7 @@ def test_the_advice_works(run, line):
         ),
     ],
 )
+@pytest.mark.slow
 def test_explore_writes_the_page_of_the_function(run, line, rows, options):
     assert cli.run(["explore", *line.split(), "-o", "page.html"]) == 0
     labels = "abb" if "plain" in line else "aab"

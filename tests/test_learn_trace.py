@@ -146,6 +146,7 @@ def test_a_short_loop_shows_every_turn(k):
 
 
 @given(st.lists(st.sampled_from("ABC"), min_size=16, max_size=40))
+@pytest.mark.slow
 def test_a_long_loop_shows_the_votes_that_last_changed_the_answer(votes):
     rows = [[x] for x in range(len(votes))]
     answers = [classify0([0], rows, votes, k) for k in range(1, len(votes) + 1)]

@@ -6,6 +6,8 @@ import sys
 import tarfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 FOLDERS = ".ci benchmarks docs examples pyknn scripts tests".split()
 FILES = """.gitignore .node-version .python-version
@@ -17,6 +19,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_the_sdist_holds_the_whole_project(tmp_path):
     source = tmp_path / "source"  # A copy, as an old egg-info would supply files of its own.
     for name in FOLDERS:
