@@ -1,7 +1,7 @@
 """The cost of an audit, a verdict and a recall."""
 
 import pickle
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -115,7 +115,8 @@ def grading():
             paths = [Path(folder, f"{i}.py") for i in range(len(sources))]
             for path, source in zip(paths, sources):
                 path.write_text(source)
-            seconds, _ = timed(partial(cli.run, ["grade", *map(str, paths)]))
+            with redirect_stderr(StringIO()):
+                seconds, _ = timed(partial(cli.run, ["grade", *map(str, paths)]))
         assert output.getvalue().count(": pass") == sources.count(STUDENT)
         yield {"grading 30 files": name, "s": seconds}
 
