@@ -9,8 +9,13 @@ PLUMS = [[1200, 600, 1900], [1250, 640, 2000], [1150, 580, 1800]]
 
 
 def restart():
-    sys.modules.pop("sorter", None)
-    sys.modules.pop("sweets_model", None)
+    # A real restart frees everything. Here one stale pointer on the C stack would keep a whole old
+    # module alive, because MicroPython's collector is conservative. So empty the modules too.
+    for name in ("sorter", "sweets_model"):
+        module = sys.modules.pop(name, None)
+        for key in dir(module) if module else ():
+            if not key.startswith("__"):
+                setattr(module, key, None)
     gc.collect()
     sorter = __import__("sorter")
     sorter.remember()
