@@ -293,6 +293,8 @@ def telling_column(report: Report) -> int | None:
 
     We sort the rows by the column, and guess that each row has the label of the row before it.
     With a telling column, that goes wrong only where one class ends and the next class begins.
+    The values of an id or a category have no order. Such a column is telling if rows that have
+    equal values nearly always have equal labels.
     """
     model, dataset = report.model, report.model.dataset_
     guessing, classes = sum(report.guessing.losses), len(report.recall)
@@ -304,7 +306,7 @@ def telling_column(report: Report) -> int | None:
         known = [i for i in shuffled if not math.isnan(column[i])]
         known.sort(key=column.__getitem__)
         pairs = list(zip(known, known[1:]))
-        # An id or a category has no order, so also compare only the rows that have equal values.
+        # Each test is (the pairs of rows to compare, how much loss it allows).
         tests = [([(a, b) for a, b in pairs if column[a] == column[b]], guessing / 100)]
         if j not in dataset.columns.codes:
             tests.append((pairs, classes + guessing / 100))

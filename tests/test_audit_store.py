@@ -8,6 +8,7 @@ from planted_stores import BROKEN, OPERATORS, FiltersLate, Ours, Plain, Tombston
 
 from pyknn.oracle import audit, audit_store, histories
 from pyknn.oracle.metrics import Rules
+from pyknn.oracle.stores import History, Step
 
 QUICK = {"histories": 6}  # This few histories are all small.
 
@@ -15,6 +16,11 @@ QUICK = {"histories": 6}  # This few histories are all small.
 @pytest.mark.parametrize("name", ["tombstones", "saves escapes", "fails when empty"])
 def test_a_failure_is_a_short_script_that_repeats_it(name):
     check_caught(*BROKEN[name], histories=14, operators=["=="])
+
+
+def test_a_script_writes_a_tag_beyond_ascii_as_an_escape():
+    added = [[Step("add", 0, (1.0,), "e\u0301")]]
+    assert History(1, added, Rules()).script()[-1] == r"store.add([(0, [1.0], 'e\u0301')])"
 
 
 def test_a_long_history_is_written_as_a_loop():

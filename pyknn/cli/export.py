@@ -74,7 +74,9 @@ def held_out_accuracy(model: Any, table: Table, max_rows: int) -> str:
     held = [i for i, group in enumerate(groups) if group in held_groups]
     rest = [i for i, group in enumerate(groups) if group not in held_groups]
     if not held or len(rest) <= max(max_rows, model.n_neighbors):
-        return "accuracy is not measured: too few rows are dropped to hold some out for a test"
+        return (
+            "accuracy is not measured: the model keeps nearly every row, so too few rows are spare"
+        )
     train, test = (
         ([table.rows[i] for i in at], [table.labels[i] for i in at]) for at in (rest, held)
     )

@@ -20,7 +20,7 @@ from ..estimators import Neighbors
 from . import source
 from .scikit import Scaler, unwrap
 from .shrinking import check_shrinkable, in_four_bytes, keeps_accuracy, shrink
-from .values import data_values, has_large_half, scaling_of, values_of
+from .values import data_values, has_fractional_fill, scaling_of, values_of
 
 __all__ = ["export", "shrink"]
 
@@ -74,7 +74,7 @@ def export(
     sizes = [*values["LARGEST"], *(abs(x) for step in scalers for part in step for x in part)]
     if not all(1e-37 < size < 1e38 for size in sizes if size):  # The range of a board's floats.
         constants.append(REFUSE_BOARDS)
-    if has_large_half(model.dataset_):
+    if has_fractional_fill(model.dataset_):
         constants.append(REFUSE_FILL)
     calls = "\n".join("    " + CALLS[name] for name in public)
     by_name = ",\nor a dict with the names in COLUMNS" if names else ""

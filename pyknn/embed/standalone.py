@@ -228,8 +228,10 @@ def merge_ties(best: list[Any]) -> None:
     for at in range(K, len(best)):
         _, _, _, label, fault, count = best[at]
         first = first_with_label.setdefault(label, at)
-        if first < at and (not fault or best[first][4]):  # One row with a fault is enough.
-            best[first] = best[first][:-1] + (best[first][-1] + count,)
+        _, _, _, _, first_fault, first_count = best[first]
+        # A fault must not be lost, but one row with a fault is enough to refuse the query.
+        if first < at and (first_fault or not fault):
+            best[first] = best[first][:-1] + (first_count + count,)
             del best[at]
             return
 

@@ -82,7 +82,7 @@ def scaling_of(dataset: Dataset) -> tuple[list[float], list[float]]:
     return offsets + [0.0] * codes, spans + [1.0] * codes
 
 
-def has_large_half(dataset: Dataset) -> bool:
+def has_fractional_fill(dataset: Dataset) -> bool:
     """Return True if a median such as 1767248897.5 has filled a column of whole numbers.
 
     That one fraction makes the export store the column as floats, which a board would round.

@@ -285,10 +285,9 @@ class Oracle:
         if among is None:
             return self._all
         ids = as_list(among, "among")
-        is_ones = len(ids) == len(self._all) > 2 and all(is_index(x) and 0 <= x <= 1 for x in ids)
+        if is_mask(ids, len(self._all)):
+            raise ValueError("among is a mask; give the indices or ids of the rows it allows")
         for id in ids:
-            if is_ones or type(id).__name__ in ("bool", "bool_"):  # True would pass for the id 1.
-                raise ValueError("among is a mask; give the indices or ids of the rows it allows")
             if not isinstance(id, Hashable):
                 raise ValueError("among is nested; give one flat list, which serves every query")
             if self._find(id) is None:
@@ -407,6 +406,16 @@ class Oracle:
 def is_index(value: object) -> bool:
     """Say whether the value is an integer of any type, NumPy's included, and not True or False."""
     return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+def is_mask(items: list[Any], rows: int) -> bool:
+    """Say whether a list marks rows with True and False, or 1 and 0, and does not name them.
+
+    The 1 and the True of a mask would otherwise be taken for the index 1.
+    """
+    if any(type(item).__name__ in ("bool", "bool_") for item in items):
+        return True
+    return len(items) == rows > 2 and all(is_index(item) and item in (0, 1) for item in items)
 
 
 def as_fraction(value: object) -> Fraction | None:

@@ -113,10 +113,11 @@ def open_like(
     if set(table.labels) == {None}:  # A file of queries may leave the label column empty.
         roles.label, table.labels = None, []
     screening.check_for_totals(table)
-    group_name = like.roles.group is not None and like.roles.name_of(like.roles.group)
-    if table.labels and roles.header and group_name in roles.header:
-        roles.group = roles.header.index(str(group_name))
-        screening.find_groups(table)
+    if table.labels and roles.header and like.roles.group is not None:
+        group_name = like.roles.name_of(like.roles.group)
+        if group_name in roles.header:  # A test file has groups if it has the same column for them.
+            roles.group = roles.header.index(group_name)
+            screening.find_groups(table)
     return table
 
 
